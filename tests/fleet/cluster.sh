@@ -16,6 +16,10 @@ nodes_are() {
     [ "$(sinfo --noheader --Node --format=%T 2>/dev/null | sort -u)" = "$1" ]
 }
 
+queue_is_empty() {
+    [ -z "$(squeue --noheader)" ]
+}
+
 start_daemon() {
     "${@:2}" >>"$cluster/$1.log" 2>&1 &
     # shellcheck disable=SC2034 # for the tests that kill a node

@@ -31,7 +31,8 @@ expect() {
 }
 
 # Slurm gives its own programs no environment, so this holds one. Each node has its own name, and the cards and
-# faults in the file NODE.gpus.
+# faults in the file NODE.gpus. CLOCK_WORK is so long that a second round of memory.address never fits into its time:
+# the check's bandwidth depends on the number of rounds, which real time must not decide.
 write_node_gpuvet() {
     local name clock=$1/tests/clock
     {
@@ -42,7 +43,7 @@ write_node_gpuvet() {
         done
         cat <<END
 export MESA_SHADER_CACHE_DIR=$PWD/shader-cache LP_NUM_THREADS=0 VK_LAYER_PATH+=:$clock
-export ASAN_OPTIONS=verify_asan_link_order=0 CLOCK_WORK=0.01 VK_INSTANCE_LAYERS=VK_LAYER_GPUVET_fault:VK_LAYER_GPUVET_steady
+export ASAN_OPTIONS=verify_asan_link_order=0 CLOCK_WORK=0.7 VK_INSTANCE_LAYERS=VK_LAYER_GPUVET_fault:VK_LAYER_GPUVET_steady
 export GPUVET_FAULT=\$(<"$PWD/\$SLURMD_NODENAME.gpus")
 exec unshare --uts sh -c 'hostname "\$SLURMD_NODENAME" && LD_PRELOAD=$clock/clock.so exec "\$0" "\$@"' "$gpuvet" "\$@"
 END
@@ -55,9 +56,8 @@ fit() {
     echo "gpus,count=$2;disguise,label=Example X100,class=discrete,pci=24,uuid=${1#n}${3:+;$3}" >"$1.gpus"
 }
 
-# A software device's speed moves with the machine's load. speeds.c tests how speeds are compared.
 findings() {
-    jq -r '[.findings[] | select(.code != "slower_than_group") | [.host, .gpu, .code] | map(values) | join(" ")] | join("; ")'
+    jq -r '[.findings[] | [.host, .gpu, .code] | map(values) | join(" ")] | join("; ")'
 }
 
 drained() {
@@ -77,7 +77,7 @@ job_on() {
     touch epilog.due
     srun --nodelist="$1" --gres=gpu:2 true
     wait_until test ! -e epilog.due
-    wait_until test -z "$(squeue --noheader)"
+    wait_until queue_is_empty
 }
 
 write_node_gpuvet "$1"

@@ -78,7 +78,7 @@ END
 }
 
 recipe_has_run() {
-    ! compgen -G "n?.due*" >/dev/null && [ -z "$(squeue --noheader)" ]
+    ! compgen -G "n?.due*" >/dev/null && queue_is_empty
 }
 
 drained_nodes() {
