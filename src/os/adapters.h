@@ -32,7 +32,7 @@ bool gv_read_memory_budget(uint64_t luid, gv_memory_budget *budget);
 
 /* What a driver does not tell is 0. Temperatures are in degrees Celsius, and clocks in hertz. */
 typedef struct gv_adapter_sensors {
-    double temperature, damage_temperature;
+    double temperature, throttle_temperature, damage_temperature;
     double core_clock, max_core_clock, memory_clock;
     char firmware[64];
 } gv_adapter_sensors;

@@ -53,8 +53,9 @@ static void read_sample(void *luid, gv_sample *sample)
     sample->temperature_status.outcome = sensors.temperature > 0 ? GV_READ_DONE : GV_READ_NOT_OFFERED;
     gv_temperature *core = &sample->temperatures[GV_SENSOR_CORE];
     core->now = gv_believable_celsius(known(sensors.temperature));
-    /* Windows also has a temperature at which throttling begins, but a healthy card may be regulated to that. */
-    core->critical = core->stop = gv_believable_celsius(known(sensors.damage_temperature)) - damage_margin_celsius;
+    /* A healthy card may be regulated to the temperature at which throttling begins, so a limit must lie above that. */
+    double limit = gv_believable_celsius(known(sensors.damage_temperature)) - damage_margin_celsius;
+    core->critical = core->stop = limit > sensors.throttle_temperature ? limit : NAN;
     sample->core_clock = known(sensors.core_clock);
     sample->memory_clock = known(sensors.memory_clock);
 }

@@ -156,6 +156,16 @@ TEST(windows_gives_a_temperature_and_the_rest_is_noted_as_unread)
     assert_contains(json_of(RUN("system.health", {WORKING_RADEON})), "health_not_read");
 }
 
+TEST(a_card_that_is_regulated_close_to_its_maximum_is_not_too_hot)
+{
+    gv_report *report = RUN("system.health", {WORKING_RADEON, .tenths_of_degrees = 950, .damage_tenths_of_degrees = 950,
+                                              .throttle_tenths_of_degrees = 950});
+    assert_lacks(json_of(report), "\"critical_temperature\":90");
+    report = RUN("system.health", {WORKING_RADEON, .tenths_of_degrees = 950, .damage_tenths_of_degrees = 950,
+                                   .throttle_tenths_of_degrees = 830});
+    assert_contains(json_of(report), "\"critical_temperature\":90");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +177,7 @@ int main(void)
         cmocka_unit_test(no_more_memory_is_taken_than_the_budget),
         cmocka_unit_test(what_windows_pages_out_does_not_count_as_tested),
         cmocka_unit_test(windows_gives_a_temperature_and_the_rest_is_noted_as_unread),
+        cmocka_unit_test(a_card_that_is_regulated_close_to_its_maximum_is_not_too_hot),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -136,7 +136,7 @@ static LONG query(void *request)
     else if (type == 62 && bytes == 64 && has_sensors)
         AT(ULONG, answer, 56) = card->tenths_of_degrees;
     else if (type == 63 && bytes == 40 && has_sensors)
-        AT(ULONG, answer, 28) = card->damage_tenths_of_degrees;
+        memcpy(&AT(ULONG, answer, 28), (ULONG[]){card->damage_tenths_of_degrees, card->throttle_tenths_of_degrees}, 8);
     else if (type == 64 && bytes == 132 && has_sensors)
         wcscpy(&AT(wchar_t, answer, 4), L"113-D7020100");
     else

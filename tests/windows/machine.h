@@ -16,6 +16,7 @@ typedef struct fake_card {
     bool offered;  /* Vulkan's software device poses as this card, and tells its LUID but no address */
     bool is_audio; /* by its PCI class */
     unsigned tenths_of_degrees, damage_tenths_of_degrees; /* 0 and 0 for a driver without sensors */
+    unsigned throttle_tenths_of_degrees;
     uint64_t budget_bytes;
     uint64_t later_budget_bytes, later_used_bytes; /* from the second question on */
     unsigned budget_questions;

@@ -125,8 +125,10 @@ bool gv_read_adapter_sensors(uint64_t luid, gv_adapter_sensors *sensors)
     UINT adapter = open_adapter(luid);
     bool answered = query(adapter, QUERY_SENSORS, &now, sizeof now);
     *sensors = (gv_adapter_sensors){.temperature = now.temperature / 10.0, .memory_clock = (double)now.memory_clock};
-    if (query(adapter, QUERY_SENSOR_LIMITS, &limits, sizeof limits))
+    if (query(adapter, QUERY_SENSOR_LIMITS, &limits, sizeof limits)) {
+        sensors->throttle_temperature = limits.throttle_temperature / 10.0;
         sensors->damage_temperature = limits.damage_temperature / 10.0;
+    }
     if (query(adapter, QUERY_ENGINE_SENSORS, &engine, sizeof engine)) {
         sensors->core_clock = (double)engine.clock;
         sensors->max_core_clock = (double)engine.max_clock;
