@@ -43,4 +43,21 @@ static inline unsigned gv_count_bits(uint64_t bits)
     return count;
 }
 
+/* The number of the highest bit that is set; all ones if none is. */
+static inline uint64_t gv_highest_bit(uint64_t bits)
+{
+    uint64_t bit = UINT64_MAX;
+    for (; bits; bits >>= 1)
+        bit++;
+    return bit;
+}
+
+static inline uint32_t gv_reverse_bits(uint32_t word)
+{
+    uint32_t result = 0;
+    for (int bit = 0; bit < 32; bit++)
+        result = result << 1 | (word >> bit & 1);
+    return result;
+}
+
 #endif

@@ -23,23 +23,6 @@ gv_kernel_desc gv_uniform_kernel(void)
     return (gv_kernel_desc){.spirv = &gv_shader_cache_uniform, .view_count = 2, .group_size = {GV_VOTER_LANES}};
 }
 
-static uint32_t reversed(uint32_t word)
-{
-    uint32_t result = 0;
-    for (int bit = 0; bit < 32; bit++)
-        result = result << 1 | (word >> bit & 1);
-    return result;
-}
-
-/* UINT32_MAX for 0. */
-static uint32_t highest_bit(uint32_t word)
-{
-    uint32_t bit = UINT32_MAX;
-    for (; word; word >>= 1)
-        bit++;
-    return bit;
-}
-
 static void take(uint32_t *digest, const uint32_t *results, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -65,8 +48,8 @@ static uint64_t right_vote(uniform_arguments arguments, uint32_t cohort, const u
             a >> shift,
             a >> 31 ? ~(~a >> shift) : a >> shift,
             gv_count_bits(b),
-            highest_bit(a >> shift),
-            reversed(b),
+            (uint32_t)gv_highest_bit(a >> shift),
+            gv_reverse_bits(b),
             a >> shift / 2 & ((1U << (b & 15)) - 1),
             signed_less ? high : a * b,
         };
@@ -106,7 +89,7 @@ static void run(gv_check_context *ctx)
         arguments.seed = gv_random(ctx);
         /* A cohort is no smaller than the number of units, so that those which run together can be compared. */
         uint64_t cohort_size = gv_max(voters.groups / MOST_COHORTS, gv_max(voters.units->present, MOST_COHORTS));
-        arguments.cohort_shift = highest_bit((uint32_t)cohort_size - 1) + 1;
+        arguments.cohort_shift = (uint32_t)gv_highest_bit(cohort_size - 1) + 1;
         gv_copy(ctx, device_table, sent);
         gv_dispatch_voters(&voters, device_table, &arguments, sizeof arguments, arguments.turns);
         gv_copy(ctx, returned, device_table);

@@ -67,6 +67,9 @@ double gv_budget_seconds(const gv_check_context *ctx);
 /* How much of it is spent. Opening the device and compiling do not count, so cold caches do not shorten the test. */
 double gv_elapsed_seconds(const gv_check_context *ctx);
 
+/* The rest of it, which is negative once the check has overrun. */
+double gv_seconds_left(const gv_check_context *ctx);
+
 /* Leaves the time from `since`, by gv_now, out of that. gv_gpu_of and the functions that give kernels do it themselves.
  */
 void gv_exclude_from_budget(gv_check_context *ctx, double since);
@@ -196,6 +199,9 @@ void gv_note_coverage(gv_check_context *ctx, const char *name, const char *sente
 
 /* A finding. The fourth and later ones with one code are only counted, and give NULL. The message is a sentence. */
 gv_finding *gv_find(gv_check_context *ctx, const gv_code *code, const char *format, ...) GV_PRINTF(3, 4);
+
+/* In a check of several devices, lays the finding on the current one. Accepts NULL, and returns the evidence. */
+gv_fields *gv_blame_device(gv_check_context *ctx, gv_finding *finding);
 
 /* An expectation. Returns the finding if it does not hold. After an error it evaluates nothing. */
 gv_finding *gv_expect(gv_check_context *ctx, bool holds, const gv_code *code, const char *format, ...) GV_PRINTF(4, 5);

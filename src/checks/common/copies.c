@@ -20,10 +20,9 @@ static void report(gv_check_context *ctx, const gv_code *code, gv_damage damage,
 {
     gv_finding *finding = gv_find(ctx, code, "A copy of %s had %zu wrong bit%s in %zu word%s, %s.", what, damage.bits,
                                   damage.bits == 1 ? "" : "s", damage.words, damage.words == 1 ? "" : "s", outcome);
-    gv_set_number(gv_evidence(finding), "errors", (double)damage.words);
-    gv_set_number(gv_evidence(finding), "first_offset", (double)(damage.first * sizeof(uint32_t)));
-    if (finding && gv_device_count(ctx) > 1)
-        finding->device_index = gv_device_of(ctx)->index;
+    gv_fields *evidence = gv_blame_device(ctx, finding);
+    gv_set_number(evidence, "errors", (double)damage.words);
+    gv_set_number(evidence, "first_offset", (double)(damage.first * sizeof(uint32_t)));
     gv_count_errors(ctx, damage.words);
 }
 

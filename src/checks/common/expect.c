@@ -158,3 +158,10 @@ void gv_note_coverage(gv_check_context *ctx, const char *name, const char *sente
     if (device)
         gv_set_text(&device->notes, name, "%s", sentence);
 }
+
+gv_fields *gv_blame_device(gv_check_context *ctx, gv_finding *finding)
+{
+    if (finding && gv_device_count(ctx) > 1)
+        finding->device_index = gv_device_of(ctx)->index;
+    return gv_evidence(finding);
+}

@@ -18,6 +18,11 @@ double gv_elapsed_seconds(const gv_check_context *ctx)
     return gv_now() - ctx->started - ctx->excluded_seconds;
 }
 
+double gv_seconds_left(const gv_check_context *ctx)
+{
+    return gv_budget_seconds(ctx) - gv_elapsed_seconds(ctx);
+}
+
 void gv_exclude_from_budget(gv_check_context *ctx, double since)
 {
     if (!(ctx->check->flags & GV_CHECK_TESTS_SETUP))

@@ -34,11 +34,6 @@ static depth choose_depth(gv_check_context *ctx)
     return chosen;
 }
 
-static double seconds_left(const gv_check_context *ctx)
-{
-    return gv_budget_seconds(ctx) - gv_elapsed_seconds(ctx);
-}
-
 static void run_sweep(gv_check_context *ctx, unsigned types)
 {
     gv_compile_device_kernels_ahead(ctx);
@@ -63,7 +58,8 @@ static void run_sweep(gv_check_context *ctx, unsigned types)
     gv_exclude_from_budget(ctx, sample_began);
     if (chosen.fixed_sets && result->verdict != GV_VERDICT_FAIL)
         gv_digest_fixed_operands(sweep, chosen.fixed_sets);
-    for (; !gv_names_instruction(result) && seconds_left(ctx) > 0 && gv_sweep_operands(sweep, seconds_left(ctx) / 4);
+    for (; !gv_names_instruction(result) && gv_seconds_left(ctx) > 0 &&
+           gv_sweep_operands(sweep, gv_seconds_left(ctx) / 4);
          rounds++)
         continue;
     gv_measure(ctx, (double)rounds, "", "rounds");

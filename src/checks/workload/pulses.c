@@ -69,7 +69,7 @@ static void run_pulses(gv_check_context *ctx)
     gv_stress *stress = gv_stress_open(ctx);
     gv_operand_sweep *sweep = gv_stress_select(stress, gv_stress_mix(stress), NULL) ? gv_open_hot_sweep(ctx) : NULL;
     if (sweep)
-        run_trains(ctx, stress, sweep, GV_COUNT(trains), fmax(gv_budget_seconds(ctx) - gv_elapsed_seconds(ctx), 1e-3));
+        run_trains(ctx, stress, sweep, GV_COUNT(trains), fmax(gv_seconds_left(ctx), 1e-3));
     gv_stress_report(stress);
     gv_report_swept_sets(sweep);
 }

@@ -11,23 +11,6 @@ static uint64_t shift_signed(int64_t value, uint64_t shift)
     return value < 0 ? ~(~(uint64_t)value >> shift) : (uint64_t)value >> shift;
 }
 
-/* The number of the highest bit that is set, or all ones. */
-static uint64_t highest_bit(uint64_t bits)
-{
-    uint64_t bit = UINT64_MAX;
-    for (; bits; bits >>= 1)
-        bit++;
-    return bit;
-}
-
-static uint64_t reversed(uint64_t word)
-{
-    uint64_t result = 0;
-    for (int bit = 0; bit < 32; bit++)
-        result |= (word >> bit & 1) << (31 - bit);
-    return result;
-}
-
 static int64_t clamped(int64_t value, int64_t least, int64_t most)
 {
     return value < least ? least : value > most ? most : value;
@@ -119,10 +102,10 @@ bool gv_integer_answer(const gv_operation_case *given, uint64_t *answer)
     case SpvOpShiftRightLogical: value = a >> b; break;
     case SpvOpShiftRightArithmetic: value = shift_signed(signed_a, b); break;
     case SpvOpBitCount: value = gv_count_bits(a); break;
-    case SpvOpBitReverse: value = reversed(a); break;
-    case GLSL(FindILsb): value = highest_bit(a & (0 - a)); break;
-    case GLSL(FindUMsb): value = highest_bit(a); break;
-    case GLSL(FindSMsb): value = highest_bit((uint64_t)(signed_a < 0 ? ~signed_a : signed_a)); break;
+    case SpvOpBitReverse: value = gv_reverse_bits((uint32_t)a); break;
+    case GLSL(FindILsb): value = gv_highest_bit(a & (0 - a)); break;
+    case GLSL(FindUMsb): value = gv_highest_bit(a); break;
+    case GLSL(FindSMsb): value = gv_highest_bit((uint64_t)(signed_a < 0 ? ~signed_a : signed_a)); break;
     case SpvOpBitFieldUExtract: value = a >> b & gv_low_ones((int)c); break;
     case SpvOpBitFieldSExtract: value = (uint64_t)gv_as_signed(a >> b, (int)c); break;
     case SpvOpBitFieldInsert: value = (a & ~(gv_low_ones((int)c) << b)) | (~a & gv_low_ones((int)c)) << b; break;

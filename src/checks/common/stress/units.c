@@ -31,13 +31,6 @@ gv_units *gv_new_units(gv_check_context *ctx)
     return units;
 }
 
-gv_fields *gv_blame_device(gv_check_context *ctx, gv_finding *finding)
-{
-    if (finding && gv_device_count(ctx) > 1)
-        finding->device_index = gv_device_of(ctx)->index;
-    return gv_evidence(finding);
-}
-
 static gv_finding *name_units(gv_check_context *ctx, const gv_units *units, const gv_vote_counts *tally,
                               const uint32_t *named, size_t count, const char *work)
 {

@@ -39,7 +39,4 @@ void gv_report_operand_sets(gv_check_context *ctx, double sets, double seconds);
 /* For work that was large enough to reach every unit: warns if it did not. Accepts NULL. */
 void gv_expect_all_units(gv_check_context *ctx, const gv_units *units);
 
-/* In a check of several devices, lays the finding on the current one. Accepts NULL, and returns the evidence. */
-gv_fields *gv_blame_device(gv_check_context *ctx, gv_finding *finding);
-
 #endif

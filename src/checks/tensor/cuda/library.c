@@ -171,7 +171,7 @@ static void test_kinds(library_test *b)
     for (size_t i = 0; i < GV_COUNT(kinds) && gv_cuda_going(ctx, b->cuda); i++) {
         b->kind = &kinds[i];
         size_t kinds_left = GV_COUNT(kinds) - i;
-        tested += test_kind(b, (gv_budget_seconds(ctx) - gv_elapsed_seconds(ctx)) / (double)kinds_left);
+        tested += test_kind(b, gv_seconds_left(ctx) / (double)kinds_left);
     }
     if (!tested)
         gv_skip(ctx, "cuBLASLt has no tensor-core product for this GPU");
