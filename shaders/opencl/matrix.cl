@@ -42,8 +42,11 @@
 #define GV_MMA_4R(name, d, a, b, c) GV_MMA_SYNC(name, "{%0, %1, %2, %3}", GV_FACTORS, u32, "r", d, a, b, c)
 #define GV_MMA_2R(name, d, a, b, c) GV_MMA_SYNC(name, "{%0, %1}", GV_FACTORS, u32, "r", d, a, b, c)
 
-#elif GV_LAYOUT_MFMA // the CDNA ISA's "Matrix Arithmetic Instructions", for those with one block
+#elif GV_LAYOUT_MFMA
 
+// All instructions with one block share this layout. AMD gives it for gfx942 in the ISA's "Matrix Arithmetic
+// Instructions", for gfx908 and gfx90a in its Matrix Instruction Calculator (InstCalcGfx9), and for gfx950 in
+// Composable Kernel (mfma_type). The order within a line does not matter, since A and B have the same one.
 #define gv_matrix_a_line(lane, i) ((lane) % GV_M)
 #define gv_matrix_a_piece(lane, i) ((lane) / GV_M * 2 * GV_A_WORDS + (i))
 #define gv_matrix_b_line gv_matrix_a_line
