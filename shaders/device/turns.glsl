@@ -12,7 +12,7 @@ layout(constant_id = 0) const uint TURNS = 1;
 uvec4 operands_of_turn(uint turn)
 {
     uint number = turn * CASES + gl_LocalInvocationIndex;
-    Operands made = turn % 4u == 3u ? edge_operands(number, salt, 32u, false) : raw_operands(number, salt, 32u);
+    Operands made = turn % 4u == 3u ? edge_operands(number, salt, 32u, false) : raw_operands(number, salt, 32u, true);
     return uvec4(made.a.x, made.b.x, made.c.x, made.single.x);
 }
 

@@ -17,14 +17,12 @@
     OPERATION(signed_name, OP(SConvert), To, operand, none, none, SignedTo(S(operand)))
 #endif
 
-#if IN_PASS(32)
-#if SWEPT_BITS != 32
+#if SWEPT_BITS != 32 && IN_PASS(32)
 OPERAND(word, uint, made.word)
 #endif
-#ifdef WITH_INTEGERS
+#if defined WITH_INTEGERS && IN_PASS(16)
 OPERAND(byte, uint8_t, made.word)
 OPERAND(halfword, uint16_t, made.word)
-#endif
 #endif
 
 #if !SWEPT_IS_FLOAT
@@ -43,12 +41,13 @@ RESIZE_INTEGERS(to_uint16, to_int16, a, SWEPT_SIGNED, uint16_t, int16_t)
 #if SWEPT_BITS != 32 && IN_PASS(32)
 RESIZE_INTEGERS(from_uint32, from_int32, word, int, SWEPT, SWEPT_SIGNED)
 FLOAT_TO_INTEGERS(from_fp32, signed_from_fp32, float, made.single, 32, SWEPT, SWEPT_SIGNED, SWEPT_BITS)
-#ifdef WITH_INTEGERS
+#endif
+
+#if defined WITH_INTEGERS && IN_PASS(16)
 RESIZE_INTEGERS(from_uint8, from_int8, byte, int8_t, SWEPT, SWEPT_SIGNED)
 RESIZE_INTEGERS(from_uint16, from_int16, halfword, int16_t, SWEPT, SWEPT_SIGNED)
 RESIZE_INTEGERS(uint8_to_uint16, int8_to_int16, byte, int8_t, uint16_t, int16_t)
 RESIZE_INTEGERS(uint16_to_uint8, int16_to_int8, halfword, int16_t, uint8_t, int8_t)
-#endif
 #endif
 
 #else
@@ -72,6 +71,9 @@ OPERATION(to_fp16, OP(FConvert), float16_t, a, none, none, a)
 INTEGERS_TO_FLOAT(from_uint32, from_int32, word, int, SWEPT)
 OPERAND(single, float, made.single)
 OPERATION(from_fp32, OP(FConvert), SWEPT, single, none, none, single)
+#endif
+
+#if IN_PASS(16)
 #ifdef WITH_INTEGERS
 INTEGERS_TO_FLOAT(from_uint8, from_int8, byte, int8_t, SWEPT)
 INTEGERS_TO_FLOAT(from_uint16, from_int16, halfword, int16_t, SWEPT)

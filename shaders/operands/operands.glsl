@@ -28,11 +28,16 @@ uint first_word(uint number, uint seed)
     return (number ^ number >> 16) * 0x9e3779b1u + seed;
 }
 
-// Narrow operands lie side by side in the first word.
-Operands raw_operands(uint number, uint seed, uint width)
+// Narrow operands lie side by side in the first word. Only operations on more than 32 bits need the further words.
+Operands raw_operands(uint number, uint seed, uint width, bool further_words)
 {
     uint first = first_word(number, seed), state = first ^ seed;
-    uvec2 start = uvec2(first, draw(state)), b = draw_pair(state), c = draw_pair(state), ones = low_ones(width);
+    uvec2 start = uvec2(first, 0u), b = uvec2(0u), c = b, ones = low_ones(width);
+    if (further_words) {
+        start.y = draw(state);
+        b = draw_pair(state);
+        c = draw_pair(state);
+    }
     b.x = mix(b.x, shifted_down(start, width), width < 32u);
     c.x = mix(c.x, shifted_down(start, 2u * width), width < 32u);
     return Operands(start & ones, b & ones, c & ones, uvec2(first, 0u), start, uvec2(first, 0u));

@@ -47,7 +47,8 @@
 #define SWEPT_IS_FLOAT 1
 #endif
 
-#if IN_PASS(SWEPT_BITS)
+// Every launch makes the pass of 32 bits, and the other passes may use its operands.
+#if SWEPT_BITS == 16 && IN_PASS(32) || SWEPT_BITS != 16 && IN_PASS(SWEPT_BITS)
 OPERAND(a, SWEPT, made.a)
 #endif
 #if IN_PASS(2 * SWEPT_BITS)

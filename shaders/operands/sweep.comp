@@ -15,15 +15,15 @@
 #extension GL_EXT_integer_dot_product : require
 #endif
 
-// `voters` is 0 for the compute units. Only those below `voter_limit` take part. `with_long` adds the operations on
-// more than 32 bits of operands. Both factors are 0 for a vote.
+// `voters` is 0 for the compute units. Only those below `voter_limit` take part. Both factors are 0 for a vote.
 #define GV_ARGUMENTS uint seed; uint first_row; uint rows; uint ticket_rows; uint voters; uint voter_limit; \
-                     uint with_long; uint low_factor; uint high_factor; uint mix_shift;
+                     uint parts; uint low_factor; uint high_factor; uint mix_shift;
 #include "include/launch.glsl"
 #include "operands/operands.glsl"
 
-// The sizes of src/checks/common/operands/launch.h.
+// The sizes of src/checks/common/operands/launch.h, and its gv_sweep_part as bits of `parts`.
 const uint ROW_SETS = 128, COLUMNS = 112;
+const uint NARROW = 1u, LONG = 2u, EDGES = 4u;
 
 // Each starts as zero. A voter's first column counts its sets.
 layout(binding = 1) buffer Tickets { uint tickets[]; };
@@ -42,13 +42,23 @@ layout(binding = 3) writeonly buffer Records { uint records[]; };
 #undef OPERATION
 #undef IN_PASS
 
+bool includes(uint part)
+{
+    return (parts & part) != 0u;
+}
+
 // Three rows of raw bits are followed by one of edges.
+bool holds_edges(uint row)
+{
+    return (row & 3u) == 3u;
+}
+
 Operands make_operands(uint row, uint lane)
 {
     uint period = row >> 2;
-    if ((row & 3u) == 3u)
+    if (holds_edges(row))
         return edge_operands(period * ROW_SETS + lane, seed, SWEPT_BITS, SWEPT_IS_FLOAT != 0);
-    return raw_operands((row - period) * ROW_SETS + lane, seed, SWEPT_BITS);
+    return raw_operands((row - period) * ROW_SETS + lane, seed, SWEPT_BITS, includes(LONG));
 }
 
 // A record is the digest of a single set, under factors from which the host can work out one word of the number.
@@ -93,13 +103,20 @@ void main()
         if (begin >= rows)
             break;
         [[dont_unroll]] for (uint row = first_row + begin; row < first_row + end; row++) {
+            sets++;
+            if (holds_edges(row) && !includes(EDGES))
+                continue;
             Operands made = make_operands(row, lane);
             uvec3 key = key_of(row, lane);
-            sets++;
-#define IN_PASS(bits) ((bits) <= 32)
+#define IN_PASS(bits) ((bits) == 32)
 #include "operands/operations.inc"
 #undef IN_PASS
-            if (with_long != 0u) {
+            if (includes(NARROW)) {
+#define IN_PASS(bits) ((bits) < 32)
+#include "operands/operations.inc"
+#undef IN_PASS
+            }
+            if (includes(LONG)) {
 #define IN_PASS(bits) ((bits) > 32)
 #include "operands/operations.inc"
 #undef IN_PASS

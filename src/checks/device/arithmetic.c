@@ -14,11 +14,11 @@ typedef struct depth {
 
 static depth choose_depth(gv_check_context *ctx)
 {
-    static const depth quick = {{SETS(17), SETS(17), SETS(16)}, SETS(14), 0, 2},
-                       standard = {{SETS(26), SETS(26), SETS(24)}, SETS(20), SETS(18), 8},
-                       full = {{SETS(32), SETS(30), SETS(30)}, SETS(20), SETS(18), 256},
-                       quick_on_cpu = {{SETS(9), SETS(9), SETS(9)}, SETS(9), 0, 2},
-                       on_cpu = {{SETS(19), SETS(19), SETS(19)}, SETS(19), SETS(12), 2};
+    static const depth quick = {{SETS(17), SETS(17), SETS(16), 0, 0}, SETS(14), 0, 2},
+                       standard = {{SETS(26), SETS(26), SETS(24), 0, 0}, SETS(20), SETS(18), 8},
+                       full = {{SETS(32), SETS(30), SETS(30), SETS(26), SETS(30)}, SETS(20), SETS(18), 256},
+                       quick_on_cpu = {{SETS(9), SETS(9), SETS(9), 0, 0}, SETS(9), 0, 2},
+                       on_cpu = {{SETS(19), SETS(19), SETS(19), 0, 0}, SETS(19), SETS(12), 2};
     gv_preset preset = gv_options_of(ctx)->preset;
     depth chosen = preset == GV_PRESET_QUICK ? quick : preset == GV_PRESET_FULL ? full : standard;
     if (gv_runs_on_cpu(ctx)) {

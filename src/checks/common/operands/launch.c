@@ -16,7 +16,7 @@ enum {
 
 /* The kernel's GV_ARGUMENTS. */
 typedef struct arguments {
-    uint32_t seed, first_row, rows, ticket_rows, voters, voter_limit, with_long, low_factor, high_factor, mix_shift;
+    uint32_t seed, first_row, rows, ticket_rows, voters, voter_limit, parts, low_factor, high_factor, mix_shift;
 } arguments;
 
 /* Views must start at multiples of 256 bytes. */
@@ -63,7 +63,7 @@ static void launch(gv_sweeper *sweeper, const gv_sweep_range *range, arguments g
     given.seed = range->seed;
     given.first_row = range->first_row;
     given.rows = range->rows;
-    given.with_long = range->with_long;
+    given.parts = range->parts;
     gv_view tickets = gv_view_part(sweeper->counters, gv_view_size(sweeper->digests_read),
                                    (uint64_t)sweeper->voter_limit * GV_ROW_SETS);
     gv_clear(sweeper->ctx, sweeper->counters, 0);

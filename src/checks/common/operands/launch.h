@@ -24,13 +24,22 @@ typedef struct gv_sweeper {
     size_t vote_count;
 } gv_sweeper;
 
+/* What a launch may do besides putting raw bits through the operations on exactly 32 bits of operands. */
+typedef enum gv_sweep_part {
+    GV_SWEEP_NARROW, /* the operations on fewer bits */
+    GV_SWEEP_LONG,   /* those on more */
+    GV_SWEEP_EDGES,  /* the rows of edges */
+    GV_SWEEP_PART_COUNT,
+    GV_SWEEP_ALL_PARTS = (1 << GV_SWEEP_PART_COUNT) - 1,
+} gv_sweep_part;
+
 /* Rows of operand sets, and the operations to put them through. */
 typedef struct gv_sweep_range {
     const gv_sweep_type *type;
     const gv_operand_kernel *operations;
     const gv_kernel *kernel;
     uint32_t seed, first_row, rows;
-    bool with_long; /* also the operations on more than 32 bits of operands */
+    uint32_t parts; /* a bit for each gv_sweep_part */
 } gv_sweep_range;
 
 /* False after an error. */

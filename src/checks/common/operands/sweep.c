@@ -24,7 +24,7 @@ static const uint64_t all_sets = UINT64_C(1) << 32;
 
 typedef struct type_state {
     gv_sweep_range next; /* its `rows` are those of the last submission */
-    uint32_t end_row, long_end_row;
+    uint32_t end_row, part_end_rows[GV_SWEEP_PART_COUNT];
     double row_seconds; /* 0 before the first submission */
     bool failed;
     uint64_t rows_done;
@@ -76,9 +76,9 @@ gv_operand_sweep *gv_open_operand_sweep(gv_check_context *ctx, gv_units *units, 
         const gv_operand_kernel *operations = choose_kernel(ctx, types, i);
         if (operations)
             sweep->types[sweep->type_count++] = (type_state){
-                .next = {.type = &gv_sweep_types[i], .operations = operations, .seed = seed, .with_long = true},
+                .next = {.type = &gv_sweep_types[i], .operations = operations, .seed = seed},
                 .end_row = rows_for(all_sets),
-                .long_end_row = rows_for(all_sets),
+                .part_end_rows = {rows_for(all_sets), rows_for(all_sets), rows_for(all_sets)},
                 .by_voter = gv_scratch(ctx, sweep->sweeper.voter_limit, sizeof(struct unit_rows)),
             };
     }
@@ -104,9 +104,12 @@ void gv_set_sweep_goal(gv_operand_sweep *sweep, gv_sweep_goal goal)
         return;
     sweep->has_goal = true;
     for (type_state *type = sweep->types; type < sweep->types + sweep->type_count; type++) {
-        type->long_end_row = rows_for(type->next.type->bits == 64 ? goal.wide_sets : goal.long_sets);
+        uint32_t *ends = type->part_end_rows;
+        ends[GV_SWEEP_NARROW] = rows_for(goal.narrow_sets ? goal.narrow_sets : goal.short_sets);
+        ends[GV_SWEEP_LONG] = rows_for(type->next.type->bits == 64 ? goal.wide_sets : goal.long_sets);
+        ends[GV_SWEEP_EDGES] = rows_for(goal.edge_sets ? goal.edge_sets : goal.short_sets);
         type->end_row =
-            type->next.type == &gv_sweep_types[GV_SWEPT_DOT] ? type->long_end_row : rows_for(goal.short_sets);
+            type->next.type == &gv_sweep_types[GV_SWEPT_DOT] ? ends[GV_SWEEP_LONG] : rows_for(goal.short_sets);
     }
 }
 
@@ -167,7 +170,7 @@ static void count_rows(const gv_sweeper *sweeper, type_state *type)
 {
     for (const gv_vote *cast = sweeper->votes; cast < sweeper->votes + sweeper->vote_count; cast++) {
         type->by_voter[cast->unit].all += type->next.rows;
-        type->by_voter[cast->unit].with_long += type->next.with_long ? type->next.rows : 0;
+        type->by_voter[cast->unit].with_long += type->next.parts >> GV_SWEEP_LONG & 1 ? type->next.rows : 0;
     }
 }
 
@@ -180,17 +183,30 @@ bool gv_names_instruction(const gv_result *result)
     return false;
 }
 
+/* Sets the parts that go on at the type's next row, and returns the row at which the first of them ends. */
+static uint32_t choose_parts(type_state *type)
+{
+    uint32_t end_row = type->end_row;
+    type->next.parts = 0;
+    for (uint32_t part = 0; part < GV_SWEEP_PART_COUNT; part++) {
+        if (type->next.first_row < type->part_end_rows[part]) {
+            type->next.parts |= 1U << part;
+            end_row = (uint32_t)gv_min(end_row, type->part_end_rows[part]);
+        }
+    }
+    return end_row;
+}
+
 bool gv_sweep_operands(gv_operand_sweep *sweep, double seconds)
 {
     if (gv_least_operand_sets(sweep) == UINT64_MAX)
         return false;
     type_state *type = &sweep->types[next_type(sweep)];
     gv_sweep_range *range = &type->next;
-    range->with_long = range->first_row < type->long_end_row;
-    if (!vote(&sweep->sweeper, type, range, range->with_long ? type->long_end_row : type->end_row, seconds))
+    if (!vote(&sweep->sweeper, type, range, choose_parts(type), seconds))
         return false;
     count_rows(&sweep->sweeper, type);
-    type->failed = !gv_expect_equal_digests(&sweep->sweeper, range, type->long_end_row);
+    type->failed = !gv_expect_equal_digests(&sweep->sweeper, range, type->part_end_rows[GV_SWEEP_LONG]);
     sweep->suspects_int32 |= type->failed && !gv_names_instruction(gv_result_of(sweep->sweeper.ctx));
     type->rows_done += range->rows;
     range->first_row += range->rows;
@@ -213,7 +229,7 @@ uint64_t gv_sample_operands(gv_operand_sweep *sweep, uint32_t rows)
             gv_sweep_range range = type->next;
             range.first_row = GV_ROW_PERIOD - 1 + done;
             range.rows = (uint32_t)gv_min(rows - done, MOST_SAMPLE_ROWS);
-            range.with_long = true;
+            range.parts = GV_SWEEP_ALL_PARTS;
             type->failed = !gv_expect_sample(&sweep->sweeper, &range, &checked);
         }
     }
@@ -224,7 +240,7 @@ static void digest_type(gv_sweeper *sweeper, type_state *type, uint32_t end_row)
 {
     gv_sweep_range range = type->next;
     range.seed = FIXED_SEED;
-    range.with_long = true;
+    range.parts = GV_SWEEP_ALL_PARTS;
     uint32_t sums[GV_SWEEP_COLUMNS] = {0};
     for (range.first_row = 0; range.first_row < end_row; range.first_row += range.rows) {
         if (type->failed || !vote(sweeper, type, &range, end_row, INFINITY))
@@ -285,7 +301,7 @@ void gv_report_swept_sets(const gv_operand_sweep *sweep)
         /* No operation on bytes has more than 32 bits of operands. */
         lower_metric(sweep->sweeper.ctx, "operand_sets", swept->operand_type,
                      swept->bits == 8 ? least.all : least.with_long);
-        if (type->end_row > type->long_end_row)
+        if (type->end_row > type->part_end_rows[GV_SWEEP_LONG])
             lower_metric(sweep->sweeper.ctx, "short_operand_sets", swept->operand_type, least.all);
     }
 }

@@ -38,11 +38,14 @@ void gv_report_swept_sets(const gv_operand_sweep *sweep);
 
 /* ---- For a check that does nothing else ---- */
 
-/* Numbers of distinct sets for each operation, by the bits of its operands. */
+/* Numbers of distinct sets for each operation, by the bits of its operands. None is above `short_sets`. */
 typedef struct gv_sweep_goal {
     uint64_t short_sets; /* up to 32 bits in all */
     uint64_t long_sets;  /* more than that */
     uint64_t wide_sets;  /* the same, in the 64-bit types */
+    /* For these two, 0 is as many as `short_sets`. */
+    uint64_t narrow_sets; /* fewer than 32 bits, of which 2^24 sets hold every input */
+    uint64_t edge_sets;   /* those among which edges are mixed, one to three */
 } gv_sweep_goal;
 
 /* Each type's sweep ends there. Without a goal it starts afresh with another seed after 2^32 sets. */

@@ -4,7 +4,9 @@
  */
 #include "checks/common/harness.h"
 
+#include "checks/common/operands/launch.h"
 #include "checks/common/operands/sweep.h"
+#include "checks/common/stress/pipelines.h"
 #include "fault-layer/spirv/condition.h"
 #include "fault-layer/spirv/rewrite.h"
 
@@ -86,7 +88,7 @@ static const gv_result *run_model(gv_swept_type type, const char *fault, uint32_
 static const gv_finding *find_fault(gv_swept_type type, const char *fault)
 {
     const gv_result *result = run_model(type, format_text("wrong-op,workgroup=2,%s", fault), UNITS,
-                                        (gv_sweep_goal){1 << 19, 1 << 19, 1 << 19});
+                                        (gv_sweep_goal){1 << 19, 1 << 19, 1 << 19, 0, 0});
     assert_outcome(result, GV_VERDICT_FAIL, "unit_wrong_result");
     assert_true(gv_fields_find(&result->findings[0]->evidence, "unit")->number == 2 * UNIT_STEP);
     return result->findings[0];
@@ -99,12 +101,56 @@ static uint64_t bits_of(const gv_finding *finding, const char *name)
 
 TEST(each_unit_gets_every_set_and_those_that_never_ran_are_not_counted)
 {
-    const gv_result *result = run_model(GV_SWEPT_FP32, "", UNITS - 1, (gv_sweep_goal){384 * 30, 384 * 10, 0});
+    const gv_result *result =
+        run_model(GV_SWEPT_FP32, "", UNITS - 1, (gv_sweep_goal){384 * 30, 384 * 10, 0, 384 * 5, 384 * 7});
     assert_outcome(result, GV_VERDICT_PASS, "");
     assert_true(gv_result_metric(result, "operand_sets.fp32") == 384 * 10);
     assert_true(gv_result_metric(result, "short_operand_sets.fp32") == 384 * 30);
     assert_true(gv_result_metric(result, "units_seen") == UNITS - 1 &&
                 gv_result_metric(result, "units_total") == UNITS);
+}
+
+static bool must_meet_all_inputs(const gv_operand_kernel *operations, const gv_column *column)
+{
+    size_t operands[GV_MOST_OPERANDS];
+    size_t count = column->instruction ? gv_find_operands(operations, column, operands) : 0;
+    return count && count * (size_t)operations->columns[operands[0]].format->bits == 32;
+}
+
+static void compare_parts(gv_check_context *ctx)
+{
+    gv_sweeper sweeper;
+    assert_true(gv_start_sweeper(&sweeper, ctx, gv_new_units(ctx)));
+    gv_sweep_range range = {.type = &gv_sweep_types[model.type], .seed = 7, .rows = 2 * GV_ROW_PERIOD};
+    range.operations = gv_choose_operand_kernel(range.type, gv_gpu_of(ctx)->enabled);
+    range.kernel = gv_load_voting_kernel(ctx, gv_describe_operand_kernel(range.operations), NULL);
+    uint32_t digests[GV_SWEEP_ALL_PARTS + 1][GV_SWEEP_COLUMNS];
+    for (range.parts = 0; range.parts <= GV_SWEEP_ALL_PARTS; range.parts++) {
+        assert_true(gv_vote_on_range(&sweeper, &range));
+        memcpy(digests[range.parts], gv_digests_of(&sweeper, 0), sizeof *digests);
+    }
+    const uint32_t narrow = 1 << GV_SWEEP_NARROW, longer = 1 << GV_SWEEP_LONG;
+    size_t exhaustive = 0;
+    for (size_t i = 1; i < range.operations->column_count; i++) {
+        uint32_t whole = digests[narrow | longer][i];
+        assert_true(digests[narrow][i] == whole || digests[longer][i] == whole);
+        if (must_meet_all_inputs(range.operations, &range.operations->columns[i])) {
+            assert_int_equal(digests[0][i], whole);
+            exhaustive++;
+        }
+    }
+    gv_expect(ctx, exhaustive >= 3, &gv_code_work_not_done, "The type has too few operations on 32 bits.");
+    assert_memory_not_equal(digests[0], digests[1 << GV_SWEEP_EDGES], sizeof *digests);
+    assert_memory_not_equal(digests[0], digests[narrow | longer], sizeof *digests);
+}
+
+TEST(operations_on_32_bits_go_on_unchanged_when_the_other_parts_have_ended)
+{
+    model.spec.count = 0;
+    model.working_units = UNITS;
+    for (model.type = 0; model.type < GV_SWEPT_TYPE_COUNT; model.type++)
+        if (model.type != GV_SWEPT_DOT)
+            assert_outcome(result_at(run_trial(&(trial){.checks = {{.run = compare_parts}}}), 0), GV_VERDICT_PASS, "");
 }
 
 TEST(a_fault_of_one_lane_on_rare_operands_is_narrowed_down)
@@ -129,6 +175,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_unit_gets_every_set_and_those_that_never_ran_are_not_counted),
+        cmocka_unit_test(operations_on_32_bits_go_on_unchanged_when_the_other_parts_have_ended),
         cmocka_unit_test(a_fault_of_one_lane_on_rare_operands_is_narrowed_down),
         cmocka_unit_test(a_fault_in_the_multiplier_that_makes_the_digests_is_laid_on_no_other_instruction),
     };
