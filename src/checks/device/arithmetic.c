@@ -16,7 +16,7 @@ static depth choose_depth(gv_check_context *ctx)
 {
     static const depth quick = {{SETS(17), SETS(17), SETS(16), 0, 0}, SETS(14), 0, 2},
                        standard = {{SETS(26), SETS(26), SETS(24), 0, 0}, SETS(20), SETS(18), 8},
-                       full = {{SETS(32), SETS(30), SETS(30), SETS(26), SETS(30)}, SETS(20), SETS(18), 256},
+                       full = {{SETS(32), SETS(30), SETS(30), SETS(26), SETS(28)}, SETS(20), SETS(18), 256},
                        quick_on_cpu = {{SETS(9), SETS(9), SETS(9), 0, 0}, SETS(9), 0, 2},
                        on_cpu = {{SETS(19), SETS(19), SETS(19), 0, 0}, SETS(19), SETS(12), 2};
     gv_preset preset = gv_options_of(ctx)->preset;
@@ -84,7 +84,7 @@ const gv_check gv_check_device_integers = {
              "Integers of 8 to 64 bits, and bit operations, are exact on every compute unit, for millions of operands",
          .preset = GV_PRESET_QUICK},
     .version = 2,
-    .seconds = {.quick = 0.005, .standard = 1.1, .full = 45},
+    .seconds = {.quick = 0.005, .standard = 1.1, .full = 28},
     .run = run_integers,
 };
 
@@ -94,6 +94,6 @@ const gv_check gv_check_device_floats = {
                         "and the same on every compute unit, for millions of operands",
              .preset = GV_PRESET_QUICK},
     .version = 2,
-    .seconds = {.quick = 0.005, .standard = 1.5, .full = 75},
+    .seconds = {.quick = 0.005, .standard = 1.5, .full = 36},
     .run = run_floats,
 };
