@@ -1,5 +1,6 @@
 // One pass over a chunk of memory, which verifies the pattern that it holds, writes another, or both. Each invocation
-// has four 16-byte vectors, all loaded before the first is used; neighbours take neighbouring addresses.
+// takes a few 16-byte vectors, all loaded before the first is used; neighbours take neighbouring addresses. Those of a
+// workgroup make a block, and each workgroup takes `blocks` of them in turn.
 #version 450
 
 // gv_pattern in src/checks/memory/pattern.h, where pattern.c has the same arithmetic for the host.
@@ -7,14 +8,14 @@ struct Pattern {
     uint word, twist, stripes, random, salt, swapped;
 };
 
-#define GV_ARGUMENTS Pattern held; Pattern next; uint verifies, writes, order, chunk, vectors, first_group, shuffle;
+#define GV_ARGUMENTS Pattern held; Pattern next; uint verifies, writes, order, chunk, vectors, first_group, shuffle, blocks;
 #include "include/hash.glsl"
 #include "include/launch.glsl"
 
 layout(binding = 1) buffer Chunk { uvec4 memory[]; };
 
-// How many blocks, of four vectors for each invocation, a workgroup takes in turn.
-layout(constant_id = 0) const uint GROUP_BLOCKS = 1u;
+// 1, 2 or 4, and at least 2 to swap. What is computed for the other vectors is never used, so it costs nothing.
+layout(constant_id = 0) const uint VECTORS_EACH = 4u;
 
 const uint UP = 0u, DOWN = 1u, SCATTERED = 2u, SWAP = 3u;
 const uint LINE_VECTORS = 4u, MIB_LINES = 16384u;
@@ -29,12 +30,12 @@ uint scatter(uint position)
 
 uvec4 own_indices(uint block)
 {
-    uint size = gl_WorkGroupSize.x;
+    uint size = gl_WorkGroupSize.x, first = block * VECTORS_EACH * size, own = gl_LocalInvocationIndex;
     if (order == SWAP)
-        return block * 2u * size + gl_LocalInvocationIndex + uvec4(0u, size, vectors / 2u, vectors / 2u + size);
+        return first / 2u + own + uvec4(0u, vectors / 2u, size, vectors / 2u + size);
     if (order == DOWN)
-        return vectors - (block + 1u) * 4u * size + gl_LocalInvocationIndex + uvec4(3u, 2u, 1u, 0u) * size;
-    uvec4 at = block * 4u * size + gl_LocalInvocationIndex + uvec4(0u, 1u, 2u, 3u) * size;
+        return vectors - first + own - uvec4(1u, 2u, 3u, 4u) * size;
+    uvec4 at = first + own + uvec4(0u, 1u, 2u, 3u) * size;
     return order == UP ? at : uvec4(scatter(at.x), scatter(at.y), scatter(at.z), scatter(at.w));
 }
 
@@ -80,42 +81,56 @@ uint sweep(uvec4 at)
     uvec4 a = uvec4(0u), b = a, c = a, d = a;
     if (verifies != 0u) {
         a = memory[at.x];
-        b = memory[at.y];
-        c = memory[at.z];
-        d = memory[at.w];
+        if (VECTORS_EACH > 1u)
+            b = memory[at.y];
+        if (VECTORS_EACH > 2u) {
+            c = memory[at.z];
+            d = memory[at.w];
+        }
     }
 
     bool right = true;
     if (verifies != 0u) {
         uvec4 due_a, due_b, due_c, due_d;
         generate(held, at, due_a, due_b, due_c, due_d);
-        right = ((a ^ due_a) | (b ^ due_b) | (c ^ due_c) | (d ^ due_d)) == uvec4(0u);
+        uvec4 difference = a ^ due_a;
+        if (VECTORS_EACH > 1u)
+            difference |= b ^ due_b;
+        if (VECTORS_EACH > 2u)
+            difference |= (c ^ due_c) | (d ^ due_d);
+        right = difference == uvec4(0u);
         if (!right) {
             record(at.x, due_a, a);
-            record(at.y, due_b, b);
-            record(at.z, due_c, c);
-            record(at.w, due_d, d);
+            if (VECTORS_EACH > 1u)
+                record(at.y, due_b, b);
+            if (VECTORS_EACH > 2u) {
+                record(at.z, due_c, c);
+                record(at.w, due_d, d);
+            }
         }
     }
     // What was wrong stays as it is, so that the host can read it again.
     if (writes != 0u && right) {
         if (order == SWAP)
-            at = at.zwxy;
+            at = at.yxwz;
         else
             generate(next, at, a, b, c, d);
         memory[at.x] = a;
-        memory[at.y] = b;
-        memory[at.z] = c;
-        memory[at.w] = d;
+        if (VECTORS_EACH > 1u)
+            memory[at.y] = b;
+        if (VECTORS_EACH > 2u) {
+            memory[at.z] = c;
+            memory[at.w] = d;
+        }
     }
-    return 4u;
+    return VECTORS_EACH;
 }
 
 void main()
 {
     gv_begin();
     uint work = 0u;
-    for (uint i = 0u; i < GROUP_BLOCKS; i++)
-        work += sweep(own_indices((first_group + gv_group_id().x) * GROUP_BLOCKS + i));
+    for (uint i = 0u; i < blocks; i++)
+        work += sweep(own_indices((first_group + gv_group_id().x) * blocks + i));
     gv_end(work);
 }

@@ -44,6 +44,7 @@ static void run(gv_check_context *ctx)
 const gv_check gv_check_memory_address = {
     .info = {"memory.address", "Every word keeps a value of its own, and its inverse", GV_PRESET_QUICK,
              GV_SCOPE_DEVICE},
+    .version = 2,
     .flags = GV_CHECK_CLAIMS_MEMORY,
     .seconds = {0.03, 1.8, 4},
     .run = run,

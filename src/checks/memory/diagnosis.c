@@ -28,6 +28,27 @@ static uint32_t read_suspect(inquiry *self)
     return read_vector(self, self->suspect).words[self->suspect.word % 4];
 }
 
+/*
+ * Which wrong words the kernel keeps as samples depends on the sweep's shape, and on which workgroups come first. It
+ * always knows where the lowest is, and leaves that as it was. So reading it makes a finding's address repeatable.
+ */
+static void sample_lowest_word(inquiry *self, gv_sweep_result *tally, gv_pattern held)
+{
+    const gv_region *region = self->region;
+    uint64_t offset = tally->first_offset;
+    if (offset >= gv_min(region->bytes, gv_region_offset(region, tally->samples->chunk, tally->samples->word)))
+        return;
+    gv_wrong_word lowest = {0};
+    while (offset >= region->chunks[lowest.chunk]->bytes)
+        offset -= region->chunks[lowest.chunk++]->bytes;
+    lowest.word = (uint32_t)(offset / sizeof(uint32_t));
+    uint32_t vectors = (uint32_t)(region->chunks[lowest.chunk]->bytes / sizeof(gv_vector)), lane = lowest.word % 4;
+    lowest.expected = gv_pattern_at(held, (gv_vector_address){lowest.chunk, lowest.word / 4}, vectors).words[lane];
+    lowest.found = read_vector(self, lowest).words[lane];
+    if (gv_ok(self->ctx) && lowest.found != lowest.expected)
+        gv_keep_wrong_word(tally, lowest);
+}
+
 static void fill(inquiry *self, gv_pattern pattern)
 {
     gv_run_sweep(self->ctx, self->region, (gv_sweep){.writes = true, .next = pattern});
@@ -55,6 +76,7 @@ static const gv_code *examine_addresses(inquiry *self)
     if (!tally.sample_count)
         return &gv_code_memory_burst;
 
+    sample_lowest_word(self, &tally, pattern);
     gv_vector_address twin;
     gv_wrong_word first = tally.samples[0];
     gv_vector value = read_vector(self, first);
@@ -111,7 +133,9 @@ gv_diagnosis gv_diagnose_memory(gv_check_context *ctx, gv_region *region, const 
     const gv_diagnosis unknown = {.code = &gv_code_memory_error, .tally = failure->tally};
     if (!failure->tally.sample_count)
         return unknown;
-    inquiry self = {ctx, region, failure, failure->tally.samples[0], unknown};
+    inquiry self = {ctx, region, failure, .diagnosis = unknown};
+    sample_lowest_word(&self, &self.diagnosis.tally, failure->sweep.held);
+    self.suspect = self.diagnosis.tally.samples[0];
     self.diagnosis.reread = read_suspect(&self);
     self.diagnosis.was_reread = true;
 

@@ -2,6 +2,7 @@
 #include "checks/memory/march.h"
 
 #include "checks/memory/diagnosis.h"
+#include "checks/memory/tuning.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,6 +16,8 @@ void gv_march_begin(gv_march *march, gv_check_context *ctx, const char *name)
     *march = (gv_march){.ctx = ctx, .claim = gv_claim_memory(ctx)};
     if (march->claim)
         march->claim->resident_bytes = march->claim->region.bytes;
+    if (march->claim && gv_is_worth_tuning(ctx, &march->claim->region))
+        march->failed = !gv_tune_sweeps(ctx, &march->claim->region);
     gv_march_name(march, name);
 }
 

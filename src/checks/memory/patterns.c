@@ -92,6 +92,7 @@ const gv_check gv_check_memory_patterns = {
     .info = {"memory.patterns",
              "Memory holds solid fills, moving inversions, checkerboards, walking bits, random data and moved blocks",
              GV_PRESET_DEFAULT, GV_SCOPE_DEVICE},
+    .version = 2,
     .flags = GV_CHECK_CLAIMS_MEMORY | GV_CHECK_SUSTAINED,
     .seconds = {0.05, 1.5, 22},
     .run = run,

@@ -7,15 +7,11 @@
 
 extern const gv_spirv gv_shader_memory_sweep;
 
-enum {
-    VECTORS_EACH = 4
-};
-
 static const uint64_t first_submission_bytes = 16 * GV_MIB;
 
 typedef struct sweep_arguments {
     gv_pattern held, next;
-    uint32_t verifies, writes, order, chunk, vectors, first_group, shuffle;
+    uint32_t verifies, writes, order, chunk, vectors, first_group, shuffle, blocks;
 } sweep_arguments;
 
 /* A sweep under way. */
@@ -30,14 +26,33 @@ typedef struct pass {
 } pass;
 
 /* A GPU wants many small workgroups. On a CPU, a workgroup's two barriers cost more than a block's work. */
-static uint32_t group_blocks(const gv_check_context *ctx)
+static gv_sweep_shape usual_shape(const gv_check_context *ctx)
 {
-    return gv_on_software(ctx) ? 16 : 1;
+    return (gv_sweep_shape){.vectors_each = 4, .blocks = gv_on_software(ctx) ? 16 : 1};
+}
+
+static gv_shaped_kernel kernel_for(const gv_check_context *ctx, const gv_region *region, gv_sweep sweep)
+{
+    gv_sweep_kind kind = sweep.order == GV_SWEEP_SWAP ? GV_KIND_SWAP
+                         : !sweep.verifies            ? GV_KIND_FILL
+                         : sweep.writes               ? GV_KIND_REPLACE
+                                                      : GV_KIND_VERIFY;
+    if (region->tuned[kind].kernel && sweep.order != GV_SWEEP_SCATTERED)
+        return region->tuned[kind];
+    return (gv_shaped_kernel){usual_shape(ctx), region->kernel};
+}
+
+gv_kernel_desc gv_describe_sweep_kernel(gv_sweep_shape shape)
+{
+    return (gv_kernel_desc){.spirv = &gv_shader_memory_sweep,
+                            .view_count = 1,
+                            .group_size = {shape.group_size},
+                            .constants = {shape.vectors_each}};
 }
 
 gv_kernel_desc gv_sweep_kernel(const gv_check_context *ctx)
 {
-    return (gv_kernel_desc){.spirv = &gv_shader_memory_sweep, .view_count = 1, .constants = {group_blocks(ctx)}};
+    return gv_describe_sweep_kernel(usual_shape(ctx));
 }
 
 gv_kernel *gv_load_sweep_kernel(gv_check_context *ctx)
@@ -74,7 +89,7 @@ uint32_t gv_region_zones(const gv_region *region)
     return gv_region_zone(region, region->chunk_count - 1) + 1;
 }
 
-static void keep_sample(gv_sweep_result *tally, gv_wrong_word sample)
+void gv_keep_wrong_word(gv_sweep_result *tally, gv_wrong_word sample)
 {
     uint32_t place = tally->sample_count;
     for (; place; place--) {
@@ -105,7 +120,7 @@ static void add_receipt(pass *self, uint32_t chunk, const gv_receipt *receipt)
         const gv_mismatch *sample = &receipt->samples[i];
         /* The receipt lies in the same suspect memory, so it cannot be trusted with an index. */
         if (sample->index < self->region->chunks[chunk]->bytes / sizeof(uint32_t))
-            keep_sample(tally, (gv_wrong_word){chunk, sample->index, sample->expected, sample->found});
+            gv_keep_wrong_word(tally, (gv_wrong_word){chunk, sample->index, sample->expected, sample->found});
     }
 }
 
@@ -147,10 +162,11 @@ static uint64_t submission_bytes(const pass *self)
 }
 
 /* Records the sweep's work from `first` for `bytes`, both counted in the sweep's own order through the view. */
-static uint32_t record(gv_check_context *ctx, const gv_kernel *kernel, gv_view view, uint32_t chunk, gv_sweep sweep,
+static uint32_t record(gv_check_context *ctx, gv_shaped_kernel shaped, gv_view view, uint32_t chunk, gv_sweep sweep,
                        uint64_t first, uint64_t bytes)
 {
-    uint64_t group_bytes = group_blocks(ctx) * kernel->group_size[0] * VECTORS_EACH * sizeof(gv_vector);
+    uint64_t group_bytes =
+        sizeof(gv_vector) * shaped.shape.vectors_each * shaped.kernel->group_size[0] * shaped.shape.blocks;
     sweep_arguments given = {
         .held = sweep.held,
         .next = sweep.next,
@@ -161,9 +177,10 @@ static uint32_t record(gv_check_context *ctx, const gv_kernel *kernel, gv_view v
         .vectors = (uint32_t)(gv_view_span_bytes(view) / sizeof(gv_vector)),
         .first_group = (uint32_t)(first / group_bytes),
         .shuffle = gv_hash32(sweep.held.salt + chunk),
+        .blocks = shaped.shape.blocks,
     };
     gv_launch launch = {
-        .kernel = kernel,
+        .kernel = shaped.kernel,
         .views = {view},
         .groups = {(uint32_t)(bytes / group_bytes)},
         .arguments = &given,
@@ -179,7 +196,8 @@ static void sweep_chunk(pass *self, uint32_t chunk)
     gv_buffer *buffer = self->region->chunks[chunk];
     for (uint64_t done = 0; done < buffer->bytes && gv_ok(self->ctx);) {
         uint64_t most = submission_bytes(self), bytes = gv_min(buffer->bytes - done, most - self->waiting_bytes);
-        record(self->ctx, self->region->kernel, gv_buffer_view(buffer, GV_U32), chunk, self->sweep, done, bytes);
+        record(self->ctx, kernel_for(self->ctx, self->region, self->sweep), gv_buffer_view(buffer, GV_U32), chunk,
+               self->sweep, done, bytes);
         self->chunks[self->launch_count++] = chunk;
         self->waiting_bytes += bytes;
         done += bytes;
@@ -225,13 +243,13 @@ bool gv_keep_busy(gv_check_context *ctx, const gv_region *region, double seconds
         return false;
     for (uint32_t i = 0; i < (uint32_t)fmin(writes, GV_BATCH_LAUNCHES); i++) {
         gv_sweep sweep = {.writes = true, .next = gv_address_pattern(i)};
-        record(ctx, region->kernel, gv_buffer_view(chunk, GV_U32), 0, sweep, 0, chunk->bytes);
+        record(ctx, kernel_for(ctx, region, sweep), gv_buffer_view(chunk, GV_U32), 0, sweep, 0, chunk->bytes);
         gv_batch_barrier(gv_batch_of(ctx));
     }
     return gv_submit(ctx, gv_batch_of(ctx), NULL);
 }
 
-void gv_prove_sweep(gv_check_context *ctx, const gv_region *region, gv_sweep_order order)
+static void prove_kernel(gv_check_context *ctx, const gv_region *region, gv_shaped_kernel shaped, gv_sweep_order order)
 {
     if (!gv_ok(ctx) || gv_result_of(ctx)->verdict == GV_VERDICT_FAIL)
         return;
@@ -240,11 +258,11 @@ void gv_prove_sweep(gv_check_context *ctx, const gv_region *region, gv_sweep_ord
     gv_pattern pattern = gv_address_pattern(gv_random(ctx));
     uint32_t right = gv_pattern_at(pattern, (gv_vector_address){0, word / 4}, words / 4).words[word % 4];
 
-    record(ctx, region->kernel, view, 0, (gv_sweep){.writes = true, .next = pattern}, 0, GV_MIB);
+    record(ctx, shaped, view, 0, (gv_sweep){.writes = true, .next = pattern}, 0, GV_MIB);
     gv_batch_barrier(gv_batch_of(ctx));
     gv_clear(ctx, gv_view_part(view, word, 1), right ^ 1U << gv_random(ctx) % 32);
     gv_sweep verify = {.verifies = true, .held = pattern, .order = order};
-    uint32_t launch = record(ctx, region->kernel, view, 0, verify, 0, GV_MIB);
+    uint32_t launch = record(ctx, shaped, view, 0, verify, 0, GV_MIB);
     if (!gv_finish_to_inspect(ctx))
         return;
     const gv_receipt *receipt = gv_batch_receipt(gv_batch_of(ctx), launch);
@@ -252,4 +270,13 @@ void gv_prove_sweep(gv_check_context *ctx, const gv_region *region, gv_sweep_ord
         gv_describe_mismatches(gv_expect(ctx, receipt->errors == 1, &gv_code_memory_error,
                                          "%u words of memory were wrong where one had been planted.", receipt->errors),
                                receipt);
+}
+
+void gv_prove_sweep(gv_check_context *ctx, const gv_region *region, gv_sweep_order order)
+{
+    gv_shaped_kernel reading = kernel_for(ctx, region, (gv_sweep){.verifies = true, .order = order}),
+                     replacing = kernel_for(ctx, region, (gv_sweep){.verifies = true, .writes = true, .order = order});
+    prove_kernel(ctx, region, reading, order);
+    if (replacing.kernel != reading.kernel || replacing.shape.blocks != reading.shape.blocks)
+        prove_kernel(ctx, region, replacing, order);
 }

@@ -10,14 +10,36 @@ enum {
     GV_SWEEP_ZONES = 128,
 };
 
+/* How a sweep is shared out. That decides its speed, but neither what is written nor what is verified. */
+typedef struct gv_sweep_shape {
+    uint32_t group_size;   /* 0 for the device's default */
+    uint32_t vectors_each; /* that an invocation loads at once: 1, 2 or 4 */
+    uint32_t blocks;       /* how many times it does so; like the others, a power of two */
+} gv_sweep_shape;
+
+typedef struct gv_shaped_kernel {
+    gv_sweep_shape shape;
+    const gv_kernel *kernel;
+} gv_shaped_kernel;
+
+/* The kinds of sweep that stream through memory. */
+typedef enum gv_sweep_kind {
+    GV_KIND_FILL,
+    GV_KIND_VERIFY,
+    GV_KIND_REPLACE,
+    GV_KIND_SWAP,
+    GV_SWEEP_KIND_COUNT
+} gv_sweep_kind;
+
 /* Buffers that are tested as one. Offsets count through them in order, and are not physical addresses. */
 typedef struct gv_region {
     gv_buffer **chunks; /* each a multiple of 1 MiB */
     uint32_t chunk_count;
     uint64_t bytes;
-    gv_buffer *spare; /* overwritten before each sweep, to flush the caches; may be NULL */
-    const gv_kernel *kernel;
-    double bandwidth; /* as last timed, for sizing submissions; 0 before that */
+    gv_buffer *spare;                            /* overwritten before each sweep, to flush the caches; may be NULL */
+    const gv_kernel *kernel;                     /* of gv_sweep_kernel */
+    gv_shaped_kernel tuned[GV_SWEEP_KIND_COUNT]; /* used in its place, where one has a kernel */
+    double bandwidth;                            /* as last timed, for sizing submissions; 0 before that */
 } gv_region;
 
 /* shaders/memory/sweep.comp numbers these alike. */
@@ -51,6 +73,10 @@ typedef struct gv_sweep_result {
     uint64_t zone_errors[GV_SWEEP_ZONES]; /* in equal runs of chunks */
 } gv_sweep_result;
 
+/* The kernel does not depend on the shape's `blocks`. */
+gv_kernel_desc gv_describe_sweep_kernel(gv_sweep_shape shape);
+
+/* That of the shape which suits any device. */
 gv_kernel_desc gv_sweep_kernel(const gv_check_context *ctx);
 gv_kernel *gv_load_sweep_kernel(gv_check_context *ctx);
 
@@ -61,6 +87,9 @@ uint64_t gv_region_offset(const gv_region *region, uint32_t chunk, uint32_t word
 uint32_t gv_region_zones(const gv_region *region);
 uint32_t gv_region_zone(const gv_region *region, uint32_t chunk);
 
+/* Adds it to the samples, unless they are full of lower ones. */
+void gv_keep_wrong_word(gv_sweep_result *tally, gv_wrong_word sample);
+
 /* The tally is whole only if the check context is still ok. */
 gv_sweep_result gv_run_sweep(gv_check_context *ctx, gv_region *region, gv_sweep sweep);
 
@@ -68,8 +97,9 @@ gv_sweep_result gv_run_sweep(gv_check_context *ctx, gv_region *region, gv_sweep 
 bool gv_keep_busy(gv_check_context *ctx, const gv_region *region, double seconds);
 
 /*
- * Shows the kernel a wrong word, which it must report, unless the check has failed already. It overwrites the region's
- * first MiB. Call it last, when any lasting fault in that MiB has been found and named.
+ * Shows a wrong word to each kernel that may have verified in this order. It must report it, unless the check has
+ * failed already. It overwrites the region's first MiB. Call it last, when any lasting fault in that MiB has been found
+ * and named.
  */
 void gv_prove_sweep(gv_check_context *ctx, const gv_region *region, gv_sweep_order order);
 

@@ -7,3 +7,6 @@ target_link_options(test_memory_residency PRIVATE LINKER:--wrap=gv_read_residenc
 gv_add_test(populating)
 target_link_libraries(test_memory_populating PRIVATE gpuvet_test_harness)
 target_link_options(test_memory_populating PRIVATE LINKER:--wrap=gv_buffer_create,--wrap=gv_batch_submit)
+gv_add_test(tuning)
+target_link_libraries(test_memory_tuning PRIVATE gpuvet_test_harness)
+target_link_options(test_memory_tuning PRIVATE LINKER:--wrap=gv_is_worth_tuning,--wrap=gv_run_sweep,--wrap=gv_kernel_create)
