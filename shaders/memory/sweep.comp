@@ -14,7 +14,7 @@ struct Pattern {
 
 layout(binding = 1) buffer Chunk { uvec4 memory[]; };
 
-// 1, 2 or 4, and at least 2 to swap. What is computed for the other vectors is never used, so it costs nothing.
+// 2 or 4. What is computed for the other vectors is never used, so it costs nothing.
 layout(constant_id = 0) const uint VECTORS_EACH = 4u;
 
 const uint UP = 0u, DOWN = 1u, SCATTERED = 2u, SWAP = 3u;
@@ -81,8 +81,7 @@ uint sweep(uvec4 at)
     uvec4 a = uvec4(0u), b = a, c = a, d = a;
     if (verifies != 0u) {
         a = memory[at.x];
-        if (VECTORS_EACH > 1u)
-            b = memory[at.y];
+        b = memory[at.y];
         if (VECTORS_EACH > 2u) {
             c = memory[at.z];
             d = memory[at.w];
@@ -93,16 +92,13 @@ uint sweep(uvec4 at)
     if (verifies != 0u) {
         uvec4 due_a, due_b, due_c, due_d;
         generate(held, at, due_a, due_b, due_c, due_d);
-        uvec4 difference = a ^ due_a;
-        if (VECTORS_EACH > 1u)
-            difference |= b ^ due_b;
+        uvec4 difference = (a ^ due_a) | (b ^ due_b);
         if (VECTORS_EACH > 2u)
             difference |= (c ^ due_c) | (d ^ due_d);
         right = difference == uvec4(0u);
         if (!right) {
             record(at.x, due_a, a);
-            if (VECTORS_EACH > 1u)
-                record(at.y, due_b, b);
+            record(at.y, due_b, b);
             if (VECTORS_EACH > 2u) {
                 record(at.z, due_c, c);
                 record(at.w, due_d, d);
@@ -116,8 +112,7 @@ uint sweep(uvec4 at)
         else
             generate(next, at, a, b, c, d);
         memory[at.x] = a;
-        if (VECTORS_EACH > 1u)
-            memory[at.y] = b;
+        memory[at.y] = b;
         if (VECTORS_EACH > 2u) {
             memory[at.z] = c;
             memory[at.w] = d;

@@ -13,7 +13,7 @@ enum {
 /* How a sweep is shared out. That decides its speed, but neither what is written nor what is verified. */
 typedef struct gv_sweep_shape {
     uint32_t group_size;   /* 0 for the device's default */
-    uint32_t vectors_each; /* that an invocation loads at once: 1, 2 or 4 */
+    uint32_t vectors_each; /* that an invocation loads at once: 2 or 4 */
     uint32_t blocks;       /* how many times it does so; like the others, a power of two */
 } gv_sweep_shape;
 

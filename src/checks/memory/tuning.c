@@ -16,11 +16,11 @@ enum {
 };
 
 /*
- * Memory is fastest when the accesses in flight lie close together, which calls for small blocks. But every workgroup
- * signs the one receipt, and an H200 takes 5 ns for that: as long as it takes to write 20 KiB.
+ * A sweep in place is fastest when few workgroups run at once, each on one block. A fill or a read wants more for each
+ * workgroup: all sign the one receipt, which takes an H200 5 ns each, as long as it takes to write 20 KiB.
  */
 const gv_sweep_shape gv_tried_shapes[GV_TRIED_SHAPES] = {
-    {0, 4, 1}, {0, 4, 2}, {0, 4, 4}, {512, 2, 1}, {512, 2, 2}, {1024, 2, 2}, {1024, 2, 4},
+    {0, 4, 1}, {0, 4, 4}, {512, 2, 1}, {512, 4, 1}, {512, 4, 2}, {1024, 4, 1}, {1024, 4, 2},
 };
 
 /* Twice what any cache holds, so that each sweep has pushed out what the one before it left there. */
@@ -102,8 +102,6 @@ static bool try_shape(tuning *self, gv_shaped_kernel shaped)
     };
     double began = gv_now();
     for (gv_sweep_kind kind = 0; kind < GV_SWEEP_KIND_COUNT && gv_ok(self->ctx); kind++) {
-        if (kind == GV_KIND_SWAP && shaped.shape.vectors_each < 2)
-            continue;
         self->sample.tuned[kind] = shaped;
         gv_sweep_result tally = gv_run_sweep(self->ctx, &self->sample, sweeps[kind]);
         if (tally.errors) {
