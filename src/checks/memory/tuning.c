@@ -49,12 +49,12 @@ static void release_kernels(void *thing)
 
 static const gv_slot_kind kernels_slot = {.release = release_kernels, .needs_gpu = true, .holds_memory = true};
 
-/* Intel's drivers fit a workgroup into 64 subgroups by making those wider, and then run out of registers. */
+/* Intel's drivers fit a workgroup into as few as 56 subgroups by making those wider, and then run out of registers. */
 bool gv_shape_suits(const gv_physical *physical, gv_sweep_shape shape)
 {
     gv_error ignored;
     return !gv_check_group_size(physical, (uint32_t[]){shape.group_size, 1, 1}, &ignored) &&
-           (physical->vendor_id != GV_VENDOR_INTEL || shape.group_size <= 64 * gv_max(physical->subgroups.min_size, 8));
+           (physical->vendor_id != GV_VENDOR_INTEL || shape.group_size <= 32 * gv_max(physical->subgroups.min_size, 8));
 }
 
 bool gv_is_worth_tuning(gv_check_context *ctx, const gv_region *region)
