@@ -6,13 +6,18 @@
 #include "base/numbers.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     SAMPLES_FOR_METRICS = 5,
     SAMPLES_FOR_SERIES = 20,
-    MAX_SERIES_POINTS = 256
+    MAX_SERIES_POINTS = 256,
+    LEAST_INTERVALS = 5, /* among which one that is out of step shows */
 };
+
+/* Of the mean interval between samples, and of the mean power. */
+static const double least_interval_share = 0.8, double_step_share = 1.5;
 
 void gv_history_start(gv_history *history, double now)
 {
@@ -55,19 +60,49 @@ void gv_history_add(gv_history *history, const gv_sample *sample)
     history->slowed_samples += (sample->throttle & (GV_THROTTLE_THERMAL | GV_THROTTLE_HARDWARE)) != 0;
 }
 
+static const gv_history_point *point_within(const gv_history *history, size_t index, double from, double to)
+{
+    const gv_history_point *point = index < history->point_count ? &history->points[index] : &history->last;
+    return point->time < from || point->time > to || isnan(point->energy) ? NULL : point;
+}
+
+/*
+ * NVML's energy counter advances in steps, about one for each sample. Now and then it takes two steps between samples,
+ * or none, which would put a mean over two seconds 5% off. Returns the steps gained, less those missed.
+ */
+static int count_extra_steps(const gv_history *history, double from, double to, double interval, double watts)
+{
+    int extra = 0;
+    for (size_t i = 1; i <= history->point_count; i++) {
+        const gv_history_point *before = point_within(history, i - 1, from, to),
+                               *point = point_within(history, i, from, to);
+        if (!before || !point || point->time - before->time < least_interval_share * interval)
+            continue;
+        double found = (point->energy - before->energy) / (point->time - before->time);
+        extra += (found > double_step_share * watts && found > history->peak_power) - (found == 0);
+    }
+    return extra;
+}
+
 double gv_history_mean_power(const gv_history *history, double from, double to)
 {
     const gv_history_point *first = NULL, *last = NULL;
+    size_t intervals = 0;
     for (size_t i = 0; history->samples && i <= history->point_count; i++) {
-        const gv_history_point *point = i < history->point_count ? &history->points[i] : &history->last;
-        if (point->time < from || point->time > to || isnan(point->energy))
+        const gv_history_point *point = point_within(history, i, from, to);
+        if (!point)
             continue;
+        intervals += last && point->time > last->time;
         first = first ? first : point;
         last = point;
     }
-    if (!first || last->time <= first->time)
+    if (!intervals)
         return NAN;
-    return (last->energy - first->energy) / (last->time - first->time);
+    double joules = last->energy - first->energy, seconds = last->time - first->time;
+    double interval = seconds / (double)intervals;
+    int extra = intervals < LEAST_INTERVALS ? 0 : count_extra_steps(history, from, to, interval, joules / seconds);
+    /* A counter that is further out than one step has a period of its own. */
+    return joules / (seconds + (abs(extra) == 1 ? extra * interval : 0));
 }
 
 static void offer_metric(gv_result *result, const char *name, double value, const char *unit)

@@ -46,6 +46,27 @@ TEST(mean_power_survives_wrapping_and_missing_counters_and_a_long_run)
     }
 }
 
+/* Over two seconds, samples drift or jitter across the counter's step at some of these phases. */
+TEST(mean_power_is_right_when_the_counter_advances_in_steps)
+{
+    static gv_history history;
+    const double watts = 690, step_seconds = 0.1;
+    gv_rng rng = {2};
+    for (int phase = 0; phase < 200; phase++) {
+        gv_totals totals = gv_blank_totals();
+        gv_history_start(&history, 0);
+        double period = phase % 2 ? 0.1003 : 0.0997;
+        for (int i = 0; i < 20; i++) {
+            gv_sample sample = sample_at(1 + phase * 0.0005 + i * period, 1);
+            sample.power = watts;
+            sample.energy = watts * step_seconds * floor((sample.time + 0.003 * gv_rng_unit(&rng)) / step_seconds);
+            gv_totals_add_sample(&totals, &sample);
+            gv_history_add(&history, &totals.latest);
+        }
+        assert_true(fabs(gv_history_mean_power(&history, 0, INFINITY) / watts - 1) < 0.005);
+    }
+}
+
 TEST(errors_are_counted_across_gaps_and_clearings)
 {
     gv_rng rng = {2};
@@ -208,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mean_power_survives_wrapping_and_missing_counters_and_a_long_run),
+        cmocka_unit_test(mean_power_is_right_when_the_counter_advances_in_steps),
         cmocka_unit_test(errors_are_counted_across_gaps_and_clearings),
         cmocka_unit_test(a_link_that_saves_power_and_a_slowdown_of_an_instant_are_no_findings),
         cmocka_unit_test(a_check_keeps_its_own_metrics),
