@@ -12,6 +12,8 @@ enum {
     STATUS_NOT_SUPPORTED = 15,
     ATTRIBUTE_TRANSPOSE_A = 3,
     OPERATION_TRANSPOSE = 1,
+    PREFERENCE_WORKSPACE_BYTES = 1,
+    HEURISTIC_RESULT_BYTES = 96,
     WORKSPACE_BYTES = 32 * GV_MIB, /* what its manual asks for on Hopper */
 };
 
@@ -74,26 +76,59 @@ static const void *one_of(cudaDataType type)
     return type == CUDA_R_32I ? (const void *)&integer : &single;
 }
 
-bool gv_blas_multiply(gv_blas *blas, const gv_blas_types *types, size_t side, CUdeviceptr product, CUdeviceptr a,
-                      CUdeviceptr b)
+typedef struct problem {
+    void *description;
+    void *a, *b, *product; /* layouts */
+} problem;
+
+static bool describe(gv_blas *blas, const gv_blas_types *types, size_t side, problem *made)
 {
-    const cudaDataType element_types[] = {types->a, types->b, types->product};
     const int32_t transpose = OPERATION_TRANSPOSE;
-    const uint64_t zero = 0;
-    void *description = NULL, *layouts[GV_COUNT(element_types)] = {0};
+    *made = (problem){0};
+    return CALL(blas, MatmulDescCreate, &made->description, types->compute, types->product) &&
+           CALL(blas, MatmulDescSetAttribute, made->description, ATTRIBUTE_TRANSPOSE_A, &transpose, sizeof transpose) &&
+           CALL(blas, MatrixLayoutCreate, &made->a, types->a, side, side, (int64_t)side) &&
+           CALL(blas, MatrixLayoutCreate, &made->b, types->b, side, side, (int64_t)side) &&
+           CALL(blas, MatrixLayoutCreate, &made->product, types->product, side, side, (int64_t)side);
+}
 
-    bool ok = CALL(blas, MatmulDescCreate, &description, types->compute, types->product) &&
-              CALL(blas, MatmulDescSetAttribute, description, ATTRIBUTE_TRANSPOSE_A, &transpose, sizeof transpose);
-    for (size_t i = 0; i < GV_COUNT(layouts); i++)
-        ok = ok && CALL(blas, MatrixLayoutCreate, &layouts[i], element_types[i], side, side, (int64_t)side);
-    ok = ok && CALL(blas, Matmul, blas->handle, description, one_of(types->product), (void *)a, layouts[0], (void *)b,
-                    layouts[1], &zero, (void *)product, layouts[2], (void *)product, layouts[2], NULL,
-                    (void *)blas->workspace, blas->workspace_bytes, blas->cuda->stream);
-
+static void destroy(gv_blas *blas, const problem *made)
+{
+    void *layouts[] = {made->a, made->b, made->product};
     for (size_t i = 0; i < GV_COUNT(layouts); i++)
         if (layouts[i])
             blas->MatrixLayoutDestroy(layouts[i]);
-    if (description)
-        blas->MatmulDescDestroy(description);
+    if (made->description)
+        blas->MatmulDescDestroy(made->description);
+}
+
+/* The library loads its kernels as it chooses among them. */
+void gv_blas_load_kernel(gv_blas *blas, const gv_blas_types *types, size_t side)
+{
+    const uint64_t workspace_bytes = blas->workspace_bytes;
+    uint64_t choice[HEURISTIC_RESULT_BYTES / sizeof(uint64_t)];
+    int count = 0;
+    void *preference = NULL;
+    problem p;
+    if (describe(blas, types, side, &p) && CALL(blas, MatmulPreferenceCreate, &preference) &&
+        CALL(blas, MatmulPreferenceSetAttribute, preference, PREFERENCE_WORKSPACE_BYTES, &workspace_bytes,
+             sizeof workspace_bytes))
+        blas->MatmulAlgoGetHeuristic(blas->handle, p.description, p.a, p.b, p.product, p.product, preference, 1, choice,
+                                     &count);
+    if (preference)
+        blas->MatmulPreferenceDestroy(preference);
+    destroy(blas, &p);
+}
+
+bool gv_blas_multiply(gv_blas *blas, const gv_blas_types *types, size_t side, CUdeviceptr product, CUdeviceptr a,
+                      CUdeviceptr b)
+{
+    const uint64_t zero = 0;
+    problem p;
+    bool ok = describe(blas, types, side, &p) &&
+              CALL(blas, Matmul, blas->handle, p.description, one_of(types->product), (void *)a, p.a, (void *)b, p.b,
+                   &zero, (void *)product, p.product, (void *)product, p.product, NULL, (void *)blas->workspace,
+                   blas->workspace_bytes, blas->cuda->stream);
+    destroy(blas, &p);
     return ok;
 }

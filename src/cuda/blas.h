@@ -28,6 +28,10 @@ typedef struct gv_blas_types {
     X(MatmulDescDestroy, void *)                                                                                       \
     X(MatrixLayoutCreate, void **, cudaDataType, uint64_t, uint64_t, int64_t)                                          \
     X(MatrixLayoutDestroy, void *)                                                                                     \
+    X(MatmulPreferenceCreate, void **)                                                                                 \
+    X(MatmulPreferenceSetAttribute, void *, int, const void *, size_t)                                                 \
+    X(MatmulPreferenceDestroy, void *)                                                                                 \
+    X(MatmulAlgoGetHeuristic, void *, void *, void *, void *, void *, void *, void *, int, void *, int *)              \
     X(Matmul, void *, void *, const void *, const void *, void *, const void *, void *, const void *, const void *,    \
       void *, void *, void *, const void *, void *, size_t, CUstream)
 
@@ -45,6 +49,9 @@ typedef struct gv_blas {
 /* The error is GV_ERROR_UNSUPPORTED if there is no cuBLASLt that this driver can run. */
 bool gv_blas_open(gv_blas *blas, gv_cuda *cuda);
 void gv_blas_close(gv_blas *blas);
+
+/* Has the library load the kernel for such a product, without running it. It stays loaded after gv_blas_close. */
+void gv_blas_load_kernel(gv_blas *blas, const gv_blas_types *types, size_t side);
 
 /*
  * Puts on the context's stream the product in which element i of line j is the dot product of line i of A and line j

@@ -101,6 +101,15 @@ TEST(kernels_are_compiled_while_earlier_checks_run_and_the_context_goes_before_t
     assert_int_equal(hooks()->objects_after_checks, 0);
 }
 
+TEST(a_missing_library_does_not_undo_what_was_compiled_ahead)
+{
+    scene without = {.in_vulkan = true, .settings = "memory_mib=8", .toolkit = make_toolkit("none", "")};
+    outcome ran = run_scene(AFTER_VULKAN, without);
+    assert_int_equal(result_of(ran, "tensor.cuda_e4m3")->verdict, GV_VERDICT_PASS);
+    assert_contains(result_of(ran, "tensor.cuda_library")->reason, "not installed");
+    assert_int_equal(hooks()->modules_loaded, hooks()->modules_loaded_aside);
+}
+
 TEST(trouble_that_was_met_ahead_of_time_is_reported_by_the_checks)
 {
     assert_finding(run_scene(AFTER_VULKAN, (scene){.in_vulkan = true, .settings = "compute_mode=2"}), "cuda_unusable");
@@ -166,6 +175,7 @@ int main(void)
         cmocka_unit_test(a_mask_excuses_a_gpu_that_cuda_lacks_only_if_an_engine_chose_it),
         cmocka_unit_test(the_primary_context_is_shared_only_with_a_program_that_uses_it),
         cmocka_unit_test(kernels_are_compiled_while_earlier_checks_run_and_the_context_goes_before_the_memory_checks),
+        cmocka_unit_test(a_missing_library_does_not_undo_what_was_compiled_ahead),
         cmocka_unit_test(trouble_that_was_met_ahead_of_time_is_reported_by_the_checks),
         cmocka_unit_test(a_missing_entry_point_skips_only_the_check_that_needs_it),
         cmocka_unit_test(the_toolkit_is_optional),

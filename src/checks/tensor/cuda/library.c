@@ -19,6 +19,9 @@ enum {
     MATRICES = 3,
 };
 
+/* Of a type's time. The repeats get this much even if the host's own work has used it all. */
+static const double least_repeats_share = 0.15;
+
 /* No library multiplies e5m2 by itself: in training it meets e4m3. */
 static const struct product_kind {
     gv_tensor_type a, b;
@@ -58,12 +61,18 @@ static uint32_t product_words(const library_test *b)
     return (uint32_t)(b->side * b->side * gv_tensor_sum_bytes(b->format) / sizeof(uint32_t));
 }
 
+static size_t wanted_side(gv_check_context *ctx, const gv_cuda *cuda)
+{
+    size_t side = gv_by_preset(ctx, 1024, 2048, GV_CHECKSUM_MAX_SIDE);
+    while (side > LEAST_SIDE && MATRICES * matrix_bytes(side) > cuda->device.memory_bytes / MEMORY_SHARE)
+        side /= 2;
+    return side;
+}
+
 static bool allocate(library_test *b)
 {
     gv_cuda *cuda = b->cuda;
-    b->side = gv_by_preset(b->ctx, 1024, 2048, GV_CHECKSUM_MAX_SIDE);
-    while (b->side > LEAST_SIDE && MATRICES * matrix_bytes(b->side) > cuda->device.memory_bytes / MEMORY_SHARE)
-        b->side /= 2;
+    b->side = wanted_side(b->ctx, cuda);
     size_t bytes = MATRICES * matrix_bytes(b->side);
     b->a = gv_cuda_allocate_up_to(cuda, &bytes);
     while (MATRICES * matrix_bytes(b->side) > bytes)
@@ -118,7 +127,9 @@ static void verify_repeats(library_test *b, double until)
     gv_cuda *cuda = b->cuda;
     uint32_t salt = gv_random(b->ctx), expected[REPEATS];
     uint32_t total = gv_total((const uint32_t *)b->staging, product_words(b), salt);
-    double best_seconds = NAN;
+    size_t kind_count = GV_COUNT(kinds);
+    double least_seconds = least_repeats_share * gv_budget_seconds(b->ctx) / (double)kind_count, best_seconds = NAN;
+    until = fmax(until, gv_elapsed_seconds(b->ctx) + least_seconds);
     /* A GPU with few fp64 units takes long over one product. */
     size_t repeats = 1, rounds = 0;
     do {
@@ -139,7 +150,7 @@ static void verify_repeats(library_test *b, double until)
             return;
         best_seconds = fmin(best_seconds, gv_cuda_seconds_between(cuda, b->start, b->end));
         repeats = (size_t)fmax(fmin(gv_submission_seconds(b->ctx) / best_seconds, REPEATS), 1);
-    } while (gv_now() < until || (rounds++ == 0 && repeats > 1));
+    } while (gv_elapsed_seconds(b->ctx) < until || (rounds++ == 0 && repeats > 1));
     gv_measure(b->ctx, 2 * pow((double)b->side, 3) / best_seconds, gv_tensor_rate_unit(b->format), "library_rate.%s",
                b->format->element->name);
 }
@@ -147,13 +158,17 @@ static void verify_repeats(library_test *b, double until)
 /* False if the GPU or the library does not have the type. */
 static bool test_kind(library_test *b, double seconds)
 {
-    double until = gv_now() + seconds;
+    double until = gv_elapsed_seconds(b->ctx) + seconds;
     gv_tensor_kernel kernels[GV_TENSOR_MAX_KERNELS];
     if (!gv_tensor_kernels(b->kind->a, b->cuda->device.capability, kernels))
         return false;
     b->format = gv_tensor_format_of(b->kind->a);
     upload_operands(b);
-    if (!multiply(b) && gv_cuda_forgive(b->cuda, GV_ERROR_UNSUPPORTED)) {
+    /* The first call may have to load a kernel. */
+    double began = gv_now();
+    bool issued = multiply(b);
+    gv_exclude_from_budget(b->ctx, began);
+    if (!issued && gv_cuda_forgive(b->cuda, GV_ERROR_UNSUPPORTED)) {
         gv_cuda_finish(b->ctx, b->cuda);
         return false;
     }
@@ -192,15 +207,23 @@ static void test(gv_check_context *ctx, gv_cuda *cuda)
     gv_blas_close(&b->blas);
 }
 
-static void open_library(gv_check_context *ctx, gv_cuda *cuda)
+static void load_kernels(gv_check_context *ctx, gv_cuda *cuda)
 {
     gv_elementwise_kernel(ctx, "total");
-    gv_cuda_open_toolkit_library("cublasLt", cuda->driver.version);
+    if (!gv_cuda_going(ctx, cuda))
+        return;
+    gv_blas blas;
+    gv_blas_open(&blas, cuda);
+    for (size_t i = 0; i < GV_COUNT(kinds) && gv_cuda_ok(cuda) && gv_tick(ctx); i++)
+        gv_blas_load_kernel(&blas, &kinds[i].types, wanted_side(ctx, cuda));
+    gv_blas_close(&blas);
+    /* The library's errors are for the check to report. Here they would undo what other checks have prepared. */
+    gv_cuda_forgive(cuda, cuda->error.status);
 }
 
 static void prepare(gv_check_context *ctx)
 {
-    gv_with_cuda(ctx, open_library);
+    gv_with_cuda(ctx, load_kernels);
 }
 
 static void run(gv_check_context *ctx)
@@ -212,7 +235,7 @@ const gv_check gv_check_tensor_cuda_library = {
     .info = {"tensor.cuda_library", "Where cuBLASLt is installed, its large products are right in every number type",
              GV_PRESET_DEFAULT, GV_SCOPE_DEVICE},
     .flags = GV_CHECK_CUDA,
-    .seconds = {0.5, 0.6, 6},
+    .seconds = {0.3, 0.35, 6},
     .run = run,
     .prepare = prepare,
 };

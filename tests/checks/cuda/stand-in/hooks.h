@@ -10,6 +10,7 @@ typedef struct stand_in_hooks_table {
     long live_objects;         /* contexts, memory, streams and all else that should be given back */
     long objects_after_checks; /* the harness's note of that number, before the session is destroyed */
     long pushed_contexts, mma_launches;
+    long modules_loaded;
     long modules_loaded_aside; /* by another thread than the main one */
     /* Software Vulkan drivers export no semaphores, so a test that wants them does their work itself. */
     void (*use_semaphore)(int descriptor, bool signal, uint64_t value);

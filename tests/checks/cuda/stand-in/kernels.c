@@ -165,6 +165,7 @@ CUresult stand_in_ModuleLoadDataEx(CUmodule *module, const void *image, unsigned
 {
     MAY_FAIL();
     (void)count, (void)options, (void)values;
+    stand_in_hooks.modules_loaded++;
     stand_in_hooks.modules_loaded_aside += gettid() != getpid();
     if (!suits_device(image))
         return CUDA_ERROR_INVALID_PTX;

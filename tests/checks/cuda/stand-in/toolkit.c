@@ -107,6 +107,27 @@ EXPORT int cublasLtMatrixLayoutDestroy(void *destroyed)
     return cublasLtDestroy(destroyed);
 }
 
+EXPORT int cublasLtMatmulPreferenceCreate(void **preference)
+{
+    return cublasLtCreate(preference);
+}
+
+EXPORT int cublasLtMatmulPreferenceSetAttribute(void)
+{
+    return 0;
+}
+
+EXPORT int cublasLtMatmulPreferenceDestroy(void *preference)
+{
+    return cublasLtDestroy(preference);
+}
+
+EXPORT int cublasLtMatmulAlgoGetHeuristic(void *handle, void *description, const layout *a_layout)
+{
+    (void)handle, (void)description;
+    return a_layout->type == CUDA_R_8F_E5M2 ? BLAS_NOT_SUPPORTED : 0;
+}
+
 static double *decode(const layout *matrix, const char *elements)
 {
     static const cudaDataType types[GV_TENSOR_TYPE_COUNT] = {
