@@ -160,13 +160,19 @@ gv_parts gv_stress_mix(const gv_stress *stress)
     return gv_stress_offered(stress) & ~left_out;
 }
 
+/* On an H100, a longer loop body makes fp32 4% faster, and fp16 and int32 slower. */
+static uint32_t unrolled_steps(const gv_stress *stress, gv_parts parts)
+{
+    return parts == 1U << GV_PART_FP32 ? stress->scalar.steps / 2 : stress->scalar.block;
+}
+
 static gv_kernel_desc describe_kernel(const gv_stress *stress, gv_parts parts, const gv_matrix_shape *shape)
 {
     gv_kernel_desc desc = {
         .spirv = gv_stress_kernel(parts, shape ? shape->sum : NULL),
         .view_count = 3,
         .group_size = {GV_ITERATION_LANES},
-        .constants = {stress->scalar.width, stress->scalar.steps, stress->scalar.block},
+        .constants = {stress->scalar.width, stress->scalar.steps, unrolled_steps(stress, parts)},
     };
     if (shape) {
         gv_matrix_plan plan = gv_plan_matrix(shape, stress->matrix_size);
