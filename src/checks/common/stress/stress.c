@@ -335,19 +335,24 @@ bool gv_stress_collect(gv_stress *stress, gv_stress_round *done)
     return right;
 }
 
-/* A small round overstates the cost, so each round that is sized by the one before it is safe. */
-static bool learn_cost(gv_stress *stress, gv_part part)
+/*
+ * A small round overstates the cost, so each round that is sized by the one before it is safe. Later rounds correct the
+ * cost of a single part, but not the proportions of a mix, so a mix needs closer trials.
+ */
+static bool learn_cost(gv_stress *stress, gv_part part, bool for_mix)
 {
+    int trials = stress->limits.software ? 1 : for_mix ? 6 : 4;
+    double enough_seconds = trial_seconds * (for_mix ? 0.75 : 0.25);
     stress->parts = 1U << part;
     stress->costs[part] = trial_seconds;
     stress->rates[part] = 0;
-    for (int trial = 0; trial < (stress->limits.software ? 1 : 4); trial++) {
+    for (int trial = 0; trial < trials; trial++) {
         gv_stress_round round;
         if (!gv_stress_submit(stress, trial_seconds) || !gv_stress_collect(stress, &round))
             return false;
         stress->rates[part] =
             fmax(stress->rates[part], round.operations / fmax(round.device_seconds, round.seconds / 2));
-        if (trial && round.device_seconds > trial_seconds / 4)
+        if (trial && round.device_seconds > enough_seconds)
             break;
     }
     return true;
@@ -384,7 +389,7 @@ bool gv_stress_select(gv_stress *stress, gv_parts parts, const gv_matrix_shape *
 
     bool right = gv_ok(ctx);
     for (gv_part part = 0; right && part < GV_PART_COUNT; part++) {
-        right = !has(parts, part) || learn_cost(stress, part);
+        right = !has(parts, part) || learn_cost(stress, part, gv_count_bits(parts) > 1);
         if (!right && part == GV_PART_MATRIX && others && gv_stress_is_unconfirmed(stress)) {
             parts = others;
             right = gv_ok(ctx);
