@@ -3,8 +3,15 @@
 
 #include "backend/vulkan/heaps.h"
 #include "base/error.h"
+#include "base/numbers.h"
 
 #include <gpuvet/text.h>
+
+/*
+ * NVIDIA's driver maps other allocations twice, in pages of 64 KiB, which takes it 22 ms for each GiB and as long again
+ * to undo. A dedicated one gets pages of 2 MiB, and takes 1.5 ms.
+ */
+static const uint64_t least_dedicated_bytes = 8 * GV_MIB;
 
 static const gv_vk_buffer_options *options_of(const gv_buffer_desc *desc)
 {
@@ -67,6 +74,7 @@ static gv_status allocate(gv_vulkan_buffer *buffer, const gv_buffer_desc *desc, 
     if (needs.size > heaps->memoryHeaps[heaps->memoryTypes[buffer->memory_type].heapIndex].size)
         return GV_FAIL(error, GV_ERROR_DEVICE_MEMORY, "the heap is smaller than %s", gv_format_bytes(needs.size).text);
 
+    bool is_large = !desc->native && desc->placement == GV_ON_DEVICE && desc->bytes >= least_dedicated_bytes;
     VkMemoryDedicatedAllocateInfo dedicated = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
         .pNext = options_of(desc)->memory_chain,
@@ -74,7 +82,7 @@ static gv_status allocate(gv_vulkan_buffer *buffer, const gv_buffer_desc *desc, 
     };
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-        .pNext = options_of(desc)->dedicated ? &dedicated : options_of(desc)->memory_chain,
+        .pNext = options_of(desc)->dedicated || is_large ? &dedicated : options_of(desc)->memory_chain,
         .allocationSize = needs.size,
         .memoryTypeIndex = buffer->memory_type,
     };

@@ -40,7 +40,7 @@ static gv_buffer *try_buffer(gv_check_context *ctx, gv_gpu *gpu, uint64_t bytes)
 }
 
 /*
- * The driver clears what it hands out, which takes an H100 two seconds in all. Left idle meanwhile, a GPU cools, and
+ * The driver clears what it hands out, which can take seconds in all. Left idle meanwhile, a GPU cools, and
  * drops its clocks so far that the first sweeps would run at a third of their speed.
  */
 static gv_buffer *take_chunk(gv_check_context *ctx, gv_claim *claim, uint64_t bytes)
