@@ -2,6 +2,7 @@
 #include "checks/cache/plateaus.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Fewer sets of one speed are part of the slope between two levels, which is long. No slope comes before the first. */
 enum {
@@ -10,6 +11,9 @@ enum {
 };
 
 static const double least_share = 0.9;
+
+/* A plateau may be one set shorter if, two sets after it, the rate has fallen to this share. */
+static const double steep_share = 0.75;
 
 /* A larger set is never truly faster, so whatever else slowed a measurement is taken out in this way. */
 static double best_from(const double *rates, size_t first, size_t count)
@@ -30,7 +34,8 @@ size_t gv_find_cache_levels(const double *rates, size_t count, size_t largest[GV
             end++;
         if (end == count)
             break;
-        if (end - first < (first ? LEAST_SETS : LEAST_FIRST_SETS)) {
+        bool steep = end + 1 < count && best_from(rates, end + 1, count) < steep_share * best_from(rates, first, count);
+        if (end - first < (first ? (size_t)LEAST_SETS - steep : LEAST_FIRST_SETS)) {
             first++;
             continue;
         }

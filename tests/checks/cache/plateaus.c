@@ -32,6 +32,16 @@ TEST(the_long_slopes_of_a_real_gpu_are_no_levels)
     assert_int_equal(largest[1], 22); /* 24 MiB */
 }
 
+TEST(a_short_plateau_before_a_steep_fall_is_a_level)
+{
+    static const double rates[] = {16.5, 16.5, 16.5, 16.5, 16.5, 16.5, 16.5, 16.5, 15.8, 15.2, 15.0,
+                                   14.8, 14.1, 13.8, 12.5, 12.2, 11.0, 10.5, 9.6,  10.1, 9.1,  9.2,
+                                   9.0,  8.9,  8.2,  6.4,  5.9,  5.1,  5.0,  4.8,  4.6,  4.5};
+    size_t largest[GV_MOST_CACHE_LEVELS];
+    assert_int_equal(gv_find_cache_levels(rates, GV_COUNT(rates), largest), 2);
+    assert_int_equal(largest[1], 23); /* 32 MiB */
+}
+
 TEST(any_rates_give_levels_in_order_with_a_larger_set_after_each)
 {
     gv_rng rng = {2};
@@ -52,6 +62,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(levels_are_found_through_slopes_and_disturbances),
         cmocka_unit_test(the_long_slopes_of_a_real_gpu_are_no_levels),
+        cmocka_unit_test(a_short_plateau_before_a_steep_fall_is_a_level),
         cmocka_unit_test(any_rates_give_levels_in_order_with_a_larger_set_after_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
