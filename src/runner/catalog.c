@@ -16,13 +16,13 @@ static const gv_check_list *const lists[] = {
 };
 
 /*
- * Light checks come first, so that a broken GPU is known early, and CUDA late enough for its kernels to have been
- * compiled meanwhile. Memory follows the burn, while the chips are hot, and recovery follows memory, whose claim leaves
- * it little to exhaust.
+ * Light checks come first, so that a broken GPU is known early, and compilation and CUDA late enough for their kernels
+ * to have been compiled meanwhile. Memory follows the burn, while the chips are hot, and recovery follows memory, whose
+ * claim leaves it little to exhaust.
  */
 static const gv_category running_order[] = {
-    GV_CATEGORY_SYSTEM, GV_CATEGORY_DEVICE,   GV_CATEGORY_COMPILATION, GV_CATEGORY_STREAMS,  GV_CATEGORY_PROFILING,
-    GV_CATEGORY_CUDA,   GV_CATEGORY_GRAPHS,   GV_CATEGORY_TENSOR,      GV_CATEGORY_GRAPHICS, GV_CATEGORY_WORKLOAD,
+    GV_CATEGORY_SYSTEM, GV_CATEGORY_DEVICE,   GV_CATEGORY_STREAMS,   GV_CATEGORY_PROFILING, GV_CATEGORY_COMPILATION,
+    GV_CATEGORY_CUDA,   GV_CATEGORY_GRAPHS,   GV_CATEGORY_TENSOR,    GV_CATEGORY_GRAPHICS,  GV_CATEGORY_WORKLOAD,
     GV_CATEGORY_MEMORY, GV_CATEGORY_RECOVERY, GV_CATEGORY_MULTI_GPU,
 };
 

@@ -21,36 +21,27 @@ bool gv_have_compiler(gv_check_context *ctx)
     return gv_ok(ctx);
 }
 
-static gv_module *compile(gv_check_context *ctx, const gv_test_kernel *subject, gv_opt_level level,
-                          gv_compile_times *times)
-{
-    gv_compile_options options = {
-        .size = sizeof options,
-        .allocator = gv_allocator_of(ctx),
-        .level = level,
-        .defines = &subject->define,
-        .define_count = subject->define != NULL,
-    };
-    gv_module *module = NULL;
-    double started = gv_now();
-    if (gv_tick(ctx))
-        gv_compile_glsl(subject->name, subject->source, strlen(subject->source), &options, &module, gv_error_of(ctx));
-    times->compiler[level] += gv_now() - started;
-    return module;
-}
-
 static void release_module(void *module)
 {
     gv_module_destroy(module);
 }
 
 /* The first compilation builds glslang's tables, which are no cost of a level's, and which its module keeps. */
+static const gv_test_kernel empty = {.name = "empty", .source = "#version 450\nvoid main() {}\n"};
+
 static void warm_up(gv_check_context *ctx)
 {
-    gv_test_kernel empty = {.name = "empty", .source = "#version 450\nvoid main() {}\n"};
-    double started = gv_now();
-    gv_defer(ctx, release_module, compile(ctx, &empty, GV_OPT_NONE, &(gv_compile_times){0}));
-    gv_measure(ctx, gv_now() - started, "s", "start_seconds");
+    double seconds = 0;
+    gv_defer(ctx, release_module, gv_test_module(ctx, &empty, GV_OPT_NONE, &seconds));
+    gv_measure(ctx, seconds, "s", "start_seconds");
+}
+
+void gv_prepare_levels(gv_check_context *ctx, const gv_test_kernel *subject, bool first)
+{
+    if (first)
+        gv_prepare_test_module(ctx, &empty, GV_OPT_NONE);
+    for (gv_opt_level level = GV_OPT_NONE; level <= GV_OPT_SIZE; level++)
+        gv_prepare_test_module(ctx, subject, level);
 }
 
 static gv_kernel *load(gv_check_context *ctx, const gv_test_kernel *subject, const gv_module *module,
@@ -141,7 +132,7 @@ void gv_expect_levels_agree(gv_check_context *ctx, const gv_test_kernel *subject
     gv_module *previous = NULL;
     bool some_level_is_right = false;
     for (gv_opt_level level = GV_OPT_NONE; gv_ok(ctx) && level <= GV_OPT_SIZE; level++) {
-        gv_module *module = compile(ctx, subject, level, times);
+        gv_module *module = gv_test_module(ctx, subject, level, &times->compiler[level]);
         if (!module)
             break;
         gv_kernel *kernel =

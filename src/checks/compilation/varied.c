@@ -84,20 +84,42 @@ static void work_out(uint32_t *expected, size_t count, uint32_t salt)
     }
 }
 
-/* Runs one kernel that holds the parts from `first` up to `end`. */
-static void try_parts(gv_check_context *ctx, gv_test_kernel subject, unsigned first, unsigned end,
-                      gv_compile_times *times)
+/* Each pipeline costs a driver tens of milliseconds, and a software driver far more, so parts share kernels. */
+static unsigned parts_in_a_kernel(const gv_check_context *ctx)
+{
+    return gv_on_software(ctx) ? PARTS : (unsigned)gv_by_preset(ctx, 2, 2, 1);
+}
+
+typedef struct kernel_texts {
+    char name[64], define[32];
+} kernel_texts;
+
+/* The kernel that holds the parts from `first` on. */
+static gv_test_kernel kernel_of(const gv_check_context *ctx, gv_test_kernel subject, unsigned first,
+                                kernel_texts *texts)
 {
     static const char *const names[PARTS] = {"integers", "control", "sharing", "floats"};
-    char define[32], name[64] = "";
+    unsigned end = first + parts_in_a_kernel(ctx);
+    char *name = texts->name;
+    *name = '\0';
     for (unsigned part = first; part < end; part++)
-        snprintf(name + strlen(name), sizeof name - strlen(name), "%s%s", part > first ? "+" : "", names[part]);
-    snprintf(define, sizeof define, "PARTS=%u", (1U << end) - (1U << first));
+        snprintf(name + strlen(name), sizeof texts->name - strlen(name), "%s%s", part > first ? "+" : "", names[part]);
+    snprintf(texts->define, sizeof texts->define, "PARTS=%u", (1U << end) - (1U << first));
     subject.name = name;
-    subject.define = define;
+    subject.source = (const char *)gv_file_varied_comp;
+    subject.define = texts->define;
     subject.first = (size_t)first * subject.invocations;
     subject.end = (size_t)end * subject.invocations;
-    gv_expect_levels_agree(ctx, &subject, times);
+    return subject;
+}
+
+static void prepare(gv_check_context *ctx)
+{
+    for (unsigned part = 0; part < PARTS && gv_on_vulkan(ctx) && gv_have_compiler(ctx);
+         part += parts_in_a_kernel(ctx)) {
+        gv_test_kernel kernel = kernel_of(ctx, (gv_test_kernel){0}, part, &(kernel_texts){0});
+        gv_prepare_levels(ctx, &kernel, part == 0);
+    }
 }
 
 static void run(gv_check_context *ctx)
@@ -107,7 +129,6 @@ static void run(gv_check_context *ctx)
     uint32_t count = gv_on_software(ctx) ? 4 * GV_TEST_KERNEL_GROUP : 128 * GV_TEST_KERNEL_GROUP;
     uint32_t *expected = gv_scratch(ctx, (size_t)PARTS * count, sizeof *expected);
     gv_test_kernel subject = {
-        .source = (const char *)gv_file_varied_comp,
         .constant = TERMS,
         .salt = gv_random(ctx),
         .invocations = count,
@@ -120,11 +141,11 @@ static void run(gv_check_context *ctx)
         return;
     work_out(expected, count, subject.salt);
 
-    /* Each pipeline costs a driver tens of milliseconds, and a software driver far more, so parts share kernels. */
     gv_compile_times times = {0};
-    unsigned together = gv_on_software(ctx) ? PARTS : (unsigned)gv_by_preset(ctx, 2, 2, 1);
-    for (unsigned part = 0; part < PARTS; part += together)
-        try_parts(ctx, subject, part, part + together, &times);
+    for (unsigned part = 0; part < PARTS; part += parts_in_a_kernel(ctx)) {
+        gv_test_kernel kernel = kernel_of(ctx, subject, part, &(kernel_texts){0});
+        gv_expect_levels_agree(ctx, &kernel, &times);
+    }
     gv_report_compile_times(ctx, &times);
 }
 
@@ -137,4 +158,5 @@ const gv_check gv_check_compilation_levels = {
     .flags = GV_CHECK_VULKAN_ONLY | GV_CHECK_OUTSIDE_ENGINE,
     .seconds = {0.5, 0.5, 0.7},
     .run = run,
+    .prepare = prepare,
 };
