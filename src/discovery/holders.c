@@ -137,7 +137,7 @@ void gv_note_holders(const gv_inventory *inventory, const gv_options *options, g
         return;
     for (size_t i = 0; i < report->device_count; i++)
         if (report->devices[i]->type != GV_DEVICE_SOFTWARE)
-            monitors[i] = gv_monitor_open_at(&arena->allocator, report->devices[i], inventory->root);
+            monitors[i] = gv_monitor_open_for_jobs(&arena->allocator, report->devices[i], inventory->root);
 
     double deadline = gv_now() + grace_seconds;
     for (size_t i = 0; i < report->device_count; i++) {

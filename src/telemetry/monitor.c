@@ -33,7 +33,8 @@ static bool is_findable(const gv_device *device)
     return device && (device->pci || device->vendor_id == GV_VENDOR_NVIDIA);
 }
 
-static gv_monitor *create(const gv_allocator *allocator, const gv_device *device, const char *root, bool asleep)
+static gv_monitor *create(const gv_allocator *allocator, const gv_device *device, const char *root,
+                          gv_sampling sampling)
 {
     gv_monitor *monitor = is_findable(device) ? gv_allocate(allocator, 1, sizeof *monitor) : NULL;
     if (!monitor)
@@ -45,7 +46,7 @@ static gv_monitor *create(const gv_allocator *allocator, const gv_device *device
     snprintf(target.driver, sizeof target.driver, "%s", device->driver ? device->driver : "");
 
     monitor->allocator = gv_keep_allocator(allocator);
-    monitor->sampler = gv_sampler_start(&target, asleep);
+    monitor->sampler = gv_sampler_start(&target, sampling);
     if (monitor->sampler)
         return monitor;
     gv_release(allocator, monitor);
@@ -54,12 +55,17 @@ static gv_monitor *create(const gv_allocator *allocator, const gv_device *device
 
 gv_monitor *gv_monitor_open_asleep(const gv_allocator *allocator, const gv_device *device)
 {
-    return create(allocator, device, "", true);
+    return create(allocator, device, "", GV_SAMPLE_WHEN_WOKEN);
 }
 
 gv_monitor *gv_monitor_open_at(const gv_allocator *allocator, const gv_device *device, const char *root)
 {
-    return create(allocator, device, root, false);
+    return create(allocator, device, root, GV_SAMPLE_NOW);
+}
+
+gv_monitor *gv_monitor_open_for_jobs(const gv_allocator *allocator, const gv_device *device, const char *root)
+{
+    return create(allocator, device, root, GV_SAMPLE_WITHOUT_HEALTH);
 }
 
 static gv_sampler *enter(gv_monitor *monitor)

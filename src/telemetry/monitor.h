@@ -22,7 +22,10 @@ typedef struct gv_monitor gv_monitor;
  */
 gv_monitor *gv_monitor_open_at(const gv_allocator *allocator, const gv_device *device, const char *root);
 
-/* The same on this machine, but the driver is left alone until the first span begins or something waits for a reading.
+/* The same, to learn only who uses the GPU. It reads no health records, which take an H100 a tenth of a second. */
+gv_monitor *gv_monitor_open_for_jobs(const gv_allocator *allocator, const gv_device *device, const char *root);
+
+/* The first on this machine, but the driver is left alone until the first span begins or something waits for a reading.
  */
 gv_monitor *gv_monitor_open_asleep(const gv_allocator *allocator, const gv_device *device);
 

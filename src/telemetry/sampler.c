@@ -115,7 +115,7 @@ static void take_health(const reader *gpu)
     gv_health before = sampler->totals.health, health = before;
     go_out(sampler);
     /* One failure or one wild figure proves nothing, and asking again loses nothing, since the counters add up. */
-    if (!read_health(gpu, &health) || counters_moved(&before, &health))
+    if (!sampler->skips_health && (!read_health(gpu, &health) || counters_moved(&before, &health)))
         read_health(gpu, &health);
     health.time = gv_now();
     come_back(sampler);
@@ -181,13 +181,14 @@ static void run_thread(void *user)
         destroy(sampler);
 }
 
-gv_sampler *gv_sampler_start(const gv_telemetry_target *target, bool asleep)
+gv_sampler *gv_sampler_start(const gv_telemetry_target *target, gv_sampling sampling)
 {
     gv_sampler *sampler = gv_allocate(NULL, 1, sizeof *sampler);
     if (!sampler)
         return NULL;
     sampler->target = *target;
-    sampler->asleep = asleep;
+    sampler->asleep = sampling == GV_SAMPLE_WHEN_WOKEN;
+    sampler->skips_health = sampling == GV_SAMPLE_WITHOUT_HEALTH;
     sampler->totals = gv_blank_totals();
     sampler->health_request.asked = 1;
     sampler->calling_since = NAN;

@@ -17,6 +17,12 @@ typedef struct gv_sampler_request {
     uint64_t asked, served;
 } gv_sampler_request;
 
+typedef enum gv_sampling {
+    GV_SAMPLE_NOW,
+    GV_SAMPLE_WHEN_WOKEN,
+    GV_SAMPLE_WITHOUT_HEALTH,
+} gv_sampling;
+
 typedef struct gv_sampler {
     gv_telemetry_target target;
     gv_thread *thread;
@@ -28,11 +34,11 @@ typedef struct gv_sampler {
     gv_sampler_request health_request, process_request;
     double calling_since; /* when the driver was last called; NaN if it has answered */
     bool loading;         /* gpuvet is keeping the GPU fully busy */
-    bool asleep, stopping, ended, abandoned;
+    bool asleep, skips_health, stopping, ended, abandoned;
 } gv_sampler;
 
 /* The first reading serves health request 1. NULL if there is no memory or no thread. */
-gv_sampler *gv_sampler_start(const gv_telemetry_target *target, bool asleep);
+gv_sampler *gv_sampler_start(const gv_telemetry_target *target, gv_sampling sampling);
 
 /* With the lock held. Lets a thread that was started asleep begin, as waiting for it does. */
 void gv_sampler_wake(gv_sampler *sampler);

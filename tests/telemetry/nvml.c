@@ -196,6 +196,20 @@ TEST(a_monitor_that_is_asleep_starts_the_library_only_when_it_is_needed)
     gv_monitor_close(monitor);
 }
 
+TEST(a_monitor_for_jobs_lists_them_and_reads_no_health)
+{
+    use_nvml("compute 4200001\n");
+    gv_device device = {.pci = GPU_ADDRESS, .vendor_id = GV_VENDOR_NVIDIA};
+    gv_monitor *monitor = gv_monitor_open_for_jobs(NULL, &device, scratch_folder());
+    gv_processes processes;
+    assert_true(gv_monitor_processes(monitor, &processes));
+    assert_int_equal(processes.count, 1);
+    gv_health health;
+    gv_monitor_health(monitor, &health);
+    assert_int_equal(health.records[GV_RECORD_ECC].outcome, GV_READ_NOT_TRIED);
+    gv_monitor_close(monitor);
+}
+
 TEST(other_processes_are_listed_by_name)
 {
     write_scratch("busy/proc/4200001/comm", "python3\n");
@@ -379,6 +393,7 @@ int main(void)
         cmocka_unit_test(the_critical_temperature_is_worked_out_from_margins),
 #endif
         cmocka_unit_test(a_monitor_that_is_asleep_starts_the_library_only_when_it_is_needed),
+        cmocka_unit_test(a_monitor_for_jobs_lists_them_and_reads_no_health),
         cmocka_unit_test(other_processes_are_listed_by_name),
         cmocka_unit_test(what_should_answer_and_does_not_is_incomplete_and_named),
         cmocka_unit_test(a_query_that_recovers_is_no_finding_and_one_that_stops_is),
