@@ -117,7 +117,7 @@ TEST(gpuvets_own_lack_of_time_descriptors_or_memory_is_no_missing_gpu)
     const char *run = GPUVET " --allow-software --only memory.address --memory 1M --expect-gpus 1 --format json";
     const char *cases[][3] = {
         {"-n 4", "", "Too many open files"},
-        {"-n 5", "", "host_resources_unavailable"},
+        {"-n 5", "--expect-gpus 9", "host_resources_unavailable"},
         {"-f 100000", "--expect-gpus 9", "ulimit -f"},
         {"-n 100", "--expect-gpus 9", "ulimit -n"},
 #ifndef __SANITIZE_ADDRESS__

@@ -3,7 +3,10 @@
 
 #include <gpuvet/report.h>
 
+#include "runner/catalog.h"
 #include "runner/context.h"
+
+#include <sys/stat.h>
 
 static void assert_caller_gets(const char *fault, const char *argument, gv_verdict verdict, const char *code)
 {
@@ -63,6 +66,37 @@ TEST(a_worker_opens_a_lent_gpu_by_its_uuid_and_no_other)
     gv_context_destroy(context);
 }
 
+/* For each worker that a run starts, a line with what it is told of CUDA's channels. */
+static const char *workers_of(gv_options options)
+{
+    const char *log = write_scratch("workers", "");
+    options.worker_path = write_scratch(
+        "worker", format_text("#!/bin/sh\necho \"${CUDA_DEVICE_MAX_CONNECTIONS:-8}\" >>%s\nexec %s \"$@\"\n", log,
+                              isolated.worker_path));
+    assert_int_equal(chmod(options.worker_path, 0755), 0);
+    gv_report *report;
+    assert_int_equal(gv_run(NULL, &options, &report, NULL), GV_OK);
+    assert_int_equal(report->verdict, GV_VERDICT_PASS);
+    gv_report_destroy(report);
+    return read_file(log);
+}
+
+TEST(one_worker_plans_and_tests_a_lone_gpu)
+{
+    gv_options options = isolated;
+    options.only = "memory.address,multi-gpu";
+    assert_string_equal(workers_of(options), "1\n");
+}
+
+TEST(a_check_of_cudas_streams_gets_all_its_channels)
+{
+    if (!gv_find_check("cuda.streams"))
+        skip();
+    gv_options options = isolated;
+    options.only = "memory.address,cuda.streams";
+    assert_string_equal(workers_of(options), "8\n");
+}
+
 static void assert_refused(gv_options options, const char *cause)
 {
     gv_error error;
@@ -98,6 +132,8 @@ int main(void)
         cmocka_unit_test(it_survives_a_crash_and_the_other_gpu_passes),
         cmocka_unit_test(it_survives_a_freeze_and_the_other_gpu_passes),
         cmocka_unit_test(a_worker_opens_a_lent_gpu_by_its_uuid_and_no_other),
+        cmocka_unit_test(one_worker_plans_and_tests_a_lone_gpu),
+        cmocka_unit_test(a_check_of_cudas_streams_gets_all_its_channels),
         cmocka_unit_test(what_cannot_be_isolated_is_refused_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -215,7 +215,7 @@ static void run(gv_check_context *ctx)
 {
     size_t count = gv_device_count(ctx), usable = 0;
     if (count < 2) {
-        gv_skip(ctx, "there is only one device");
+        gv_skip(ctx, "the run has one device");
         return;
     }
     for (size_t i = 0; i < count; i++)

@@ -105,8 +105,6 @@ static gv_status ask(gv_supervisor *self, const gv_options *options, gv_report *
     gv_status status = gv_ask_worker(&self->launcher, &self->planner, &request, error);
     if (status)
         return status;
-    if (options)
-        gv_start_spare_worker(&self->launcher);
     return gv_await_report(&self->launcher, &self->planner, self->deadline + GV_OVERRUN_SECONDS, report, error);
 }
 

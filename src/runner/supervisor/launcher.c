@@ -54,7 +54,6 @@ bool gv_is_cancelled(gv_launcher *launcher)
 
 void gv_set_worker_variable(gv_launcher *launcher, const char *name, const char *value)
 {
-    gv_worker_finish(&launcher->spare, 0);
     size_t length = strlen(name), kept = 0;
     for (size_t i = 0; i < launcher->setting_count; i++)
         if (strncmp(launcher->settings[i], name, length) != 0 || launcher->settings[i][length] != '=')
@@ -69,7 +68,7 @@ static gv_status start(gv_launcher *launcher, gv_request_kind kind, gv_worker *w
     const char *settings[GV_MOST_SETTINGS + 2] = {0};
     memcpy(settings, launcher->settings, launcher->setting_count * sizeof *settings);
     /* NVIDIA's driver gives a cache file to one process at a time, and the warm one must go to the GPU's worker. */
-    if (kind == GV_REQUEST_LIST || kind == GV_REQUEST_PLAN)
+    if (kind == GV_REQUEST_LIST)
         settings[launcher->setting_count] = "__GL_SHADER_DISK_CACHE=0";
     gv_short_text greeting = gv_greeting();
     gv_child_desc desc = {
@@ -92,19 +91,8 @@ static gv_status start(gv_launcher *launcher, gv_request_kind kind, gv_worker *w
     return status ? GV_FAIL(error, status, "no worker process could be started: %s", cause.message) : GV_OK;
 }
 
-void gv_start_spare_worker(gv_launcher *launcher)
-{
-    if (!launcher->spare.child)
-        start(launcher, GV_REQUEST_CHECKS, &launcher->spare, NULL);
-}
-
 gv_status gv_ask_worker(gv_launcher *launcher, gv_worker *worker, const gv_request *request, gv_error *error)
 {
-    bool suits_spare = request->kind == GV_REQUEST_CHECKS || request->kind == GV_REQUEST_JOBS;
-    if (!worker->child && suits_spare && !gv_child_has_ended(launcher->spare.child)) {
-        *worker = launcher->spare;
-        launcher->spare = (gv_worker){0};
-    }
     gv_status status = worker->child ? GV_OK : start(launcher, request->kind, worker, error);
     return status ? status : gv_worker_send(worker, request, error);
 }

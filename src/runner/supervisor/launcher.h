@@ -14,7 +14,6 @@ typedef struct gv_launcher {
     const char *program;
     const char *settings[GV_MOST_SETTINGS]; /* "NAME=VALUE", for workers only */
     size_t setting_count;
-    gv_worker spare;
     gv_error refusal; /* set once the program has turned out not to be this version's worker */
     bool cancelled;
 } gv_launcher;
@@ -27,9 +26,6 @@ bool gv_is_cancelled(gv_launcher *launcher);
 
 /* For every later worker. A NULL value gives back this process's own. */
 void gv_set_worker_variable(gv_launcher *launcher, const char *name, const char *value);
-
-/* Starts a worker for the next checks or jobs, so that they need not wait for a program to load. It loads no driver. */
-void gv_start_spare_worker(gv_launcher *launcher);
 
 /* Sends the request, to a new worker if this one is zero. */
 gv_status gv_ask_worker(gv_launcher *launcher, gv_worker *worker, const gv_request *request, gv_error *error);

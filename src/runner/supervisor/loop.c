@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "discovery/holders.h"
 #include "os/clock.h"
 #include "report/model/causes.h"
 #include "report/policy/apply.h"
@@ -13,6 +14,9 @@
 #include "runner/supervisor/in_process.h"
 
 #include <math.h>
+
+/* The host's checks take a millisecond. If they are stuck, the first device must not wait for their worker. */
+static const double host_checks_seconds = 0.5;
 
 /* What the loop needs room for, one item for each queue. */
 typedef struct loop {
@@ -30,7 +34,7 @@ static void add_queue(gv_supervisor *self, gv_scope scope, gv_device *device)
     queue->tries.may_fail = device && !self->options.share && !gv_fields_find(&device->facts, "held_by");
     if (self->jobs.ids) {
         queue->ids = self->jobs.ids;
-        queue->count = self->jobs.count;
+        queue->count = device ? self->jobs.count : 0;
         return;
     }
     const char **ids = gv_arena_allocate(&self->launcher.arena, GV_MAX_CHECKS + GV_MAX_USER_CHECKS, sizeof *ids);
@@ -42,19 +46,28 @@ static void add_queue(gv_supervisor *self, gv_scope scope, gv_device *device)
 static size_t add_queues(gv_supervisor *self)
 {
     size_t device_count = self->report->device_count;
-    if (self->jobs.ids) {
-        gv_worker_release(&self->planner);
-    } else {
-        add_queue(self, GV_SCOPE_HOST, NULL);
-        self->queues->worker = self->planner;
-        self->planner = (gv_worker){0};
-    }
+    add_queue(self, GV_SCOPE_HOST, NULL);
+    gv_check_queue *host = self->queues;
+    host->worker = self->planner;
+    self->planner = (gv_worker){0};
     for (size_t i = 0; i < device_count && !(i && self->jobs.first_device_only); i++)
         add_queue(self, GV_SCOPE_DEVICE, self->report->devices[i]);
+    if (device_count && host->worker.child) {
+        host->successor = host + 1;
+        host->successor->awaits_worker_until = gv_now() + host_checks_seconds;
+    }
     size_t before_group = self->queue_count;
     if (device_count && !self->jobs.ids)
         add_queue(self, GV_SCOPE_GROUP, NULL);
     return before_group;
+}
+
+/* A worker would take a quarter of a second to load the drivers, only to find that the group's checks do not apply. */
+static bool lacks_group(const gv_supervisor *self)
+{
+    const gv_report *report = self->report;
+    return self->options.isolate && !self->jobs.ids && report->device_count == 1 && report->devices[0]->backend &&
+           !gv_held_by(report->devices[0]);
 }
 
 /* The observer may save a failure at once, and a device's results before it is closed. */
@@ -114,8 +127,6 @@ static void run_queues(loop *run, size_t count, bool to_their_end)
             run->error = self->launcher.refusal;
         if (!busy || run->error.status || gv_now() >= fmin(self->stop_deadline, deadline))
             return;
-        if (count < self->queue_count && self->queues[count].count && !stopping)
-            gv_start_spare_worker(&self->launcher);
         gv_children_wait(run->children, count, INFINITY);
     }
 }
@@ -154,6 +165,8 @@ static gv_status run_all(gv_supervisor *self, gv_report *report, gv_error *error
     run_queues(&run, count, report->device_count > 1);
     if (!self->options.isolate || (!is_stopping(self) && gv_now() < self->deadline))
         count = self->queue_count;
+    if (count == self->queue_count && lacks_group(self))
+        gv_queue_skip(&self->queues[count - 1], "the run has one device");
     if (!run.error.status)
         run_queues(&run, count, true);
     if (run.error.status) {

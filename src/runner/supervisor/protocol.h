@@ -23,6 +23,7 @@ typedef enum gv_request_kind {
 /* The first character of each line that a worker sends. */
 enum {
     GV_ANSWER_GREETING = 'V',
+    GV_ANSWER_MIXED = 'X',    /* nothing: it has loaded more than one back end */
     GV_ANSWER_BEGAN = 'B',    /* the id of a check or job */
     GV_ANSWER_PROGRESS = 'P', /* a gv_progress_answer */
     GV_ANSWER_REPORT = 'R',   /* compact JSON */

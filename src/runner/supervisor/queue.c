@@ -95,6 +95,18 @@ void gv_queue_give_up_check(gv_check_queue *queue, const char *code, const char 
     close_check(queue, add_missing_result(queue, queue->supervisor->report, queue->next, code, message), NULL);
 }
 
+void gv_queue_skip(gv_check_queue *queue, const char *reason)
+{
+    while (!gv_queue_is_done(queue)) {
+        gv_result *result = gv_report_add_result(queue->supervisor->report, NULL, queue->ids[queue->next]);
+        if (result) {
+            result->reason = reason;
+            result->version = (uint32_t)gv_max(gv_find_check(result->id)->version, 1);
+        }
+        close_check(queue, result, NULL);
+    }
+}
+
 static gv_result *result_of(const gv_check_queue *queue, const gv_report *report, const char *id)
 {
     const gv_device *device = queue->device ? gv_report_device(report, queue->device->index) : NULL;
@@ -333,8 +345,25 @@ void gv_queue_close(gv_check_queue *queue)
     dismiss(queue);
 }
 
+static void hand_on_worker(gv_check_queue *queue)
+{
+    gv_check_queue *successor = queue->successor;
+    queue->successor = NULL;
+    successor->awaits_worker_until = 0;
+    if (successor->started || gv_queue_is_done(successor))
+        return;
+    if (!queue->dismissed && !queue->stopping && !queue->worker.mixes_backends &&
+        !gv_child_has_ended(queue->worker.child)) {
+        successor->worker = queue->worker;
+        queue->worker = (gv_worker){0};
+    }
+    gv_queue_advance(successor);
+}
+
 void gv_queue_release(gv_check_queue *queue)
 {
+    if (queue->successor)
+        hand_on_worker(queue);
     if (!queue->released && queue->worker.child)
         gv_worker_release(&queue->worker);
     queue->released = true;
@@ -392,7 +421,7 @@ void gv_queue_advance(gv_check_queue *queue)
         if (!gv_queue_is_done(queue) && !queue->dismissed)
             take_answer(queue, line);
     bool done = gv_queue_is_done(queue);
-    if (queue->closed || (done && !queue->released))
+    if (queue->closed || (done && !queue->released) || gv_now() < queue->awaits_worker_until)
         return;
 
     bool hung = !ended && gv_worker_has_hung(&queue->worker, extra_patience(queue));

@@ -13,13 +13,15 @@ typedef struct gv_check_queue {
     size_t count, next;
 
     gv_worker worker;
-    bool started;     /* a worker has been asked for its checks */
-    bool in_check;    /* that worker has begun the next one */
-    bool seen_to_end; /* there is no worker, or it has ended and all its answers have been read */
-    bool stopping;    /* no further worker is to be started */
-    bool dismissed;   /* the worker was killed on purpose, so its end says nothing */
-    bool released;    /* the worker has been told to close its devices */
-    bool closed;      /* its end has been judged */
+    struct gv_check_queue *successor; /* may be NULL; it gets the worker afterwards, if that is still sound */
+    double awaits_worker_until;       /* in that successor, by gv_now; then it starts its own */
+    bool started;                     /* a worker has been asked for its checks */
+    bool in_check;                    /* that worker has begun the next one */
+    bool seen_to_end;                 /* there is no worker, or it has ended and all its answers have been read */
+    bool stopping;                    /* no further worker is to be started */
+    bool dismissed;                   /* the worker was killed on purpose, so its end says nothing */
+    bool released;                    /* the worker has been told to close its devices */
+    bool closed;                      /* its end has been judged */
     gv_tries tries;
     unsigned false_starts;
     double check_began, cpu_seconds_before; /* the latter is the worker's, at its last sign of life in a job */
@@ -33,7 +35,7 @@ bool gv_queue_is_done(const gv_check_queue *queue);
 /* Takes in what the worker has sent, starts one if none is running, and deals with one that is dead or silent. */
 void gv_queue_advance(gv_check_queue *queue);
 
-/* Lets the worker of a queue that is done close its devices. gv_queue_advance then judges its end. */
+/* Hands on the worker of a queue that is done, or lets it close its devices. gv_queue_advance then judges its end. */
 void gv_queue_release(gv_check_queue *queue);
 
 /* Kills a worker that is still there. Unless the run was stopped for a failure, an unseen end is a finding. */
@@ -44,6 +46,9 @@ void gv_queue_stop(gv_check_queue *queue);
 
 /* Gives the next check the result that its worker could not. */
 void gv_queue_give_up_check(gv_check_queue *queue, const char *code, const char *message);
+
+/* Skips every check, and starts no worker. */
+void gv_queue_skip(gv_check_queue *queue, const char *reason);
 
 /* For what goes wrong after the last check, while the device is closed. */
 void gv_queue_add_teardown_finding(gv_check_queue *queue, const char *code, const char *message);

@@ -94,7 +94,10 @@ static gv_backend_choice choose_backend(const gv_request *request)
 static gv_status load_drivers(server *self, gv_error *error)
 {
     gv_context_desc desc = {.size = sizeof desc, .backend = choose_backend(&self->request)};
-    return self->context ? GV_OK : gv_context_create(&desc, &self->context, error);
+    gv_status status = self->context ? GV_OK : gv_context_create(&desc, &self->context, error);
+    if (!status && self->context->instance.loaders && self->context->instance.loaders->next)
+        answer_text(self, GV_ANSWER_MIXED, "");
+    return status;
 }
 
 static gv_status discover(server *self, gv_error *error)

@@ -16,7 +16,7 @@ struct gv_supervisor {
     bool policy_counts; /* the policy says how many GPUs to expect, since the options do not */
     double started, deadline;
     gv_launcher launcher;
-    gv_worker planner; /* it goes on to the host's checks, which saves loading the drivers once more */
+    gv_worker planner; /* it goes on to the host's checks and the first device's, and loads the drivers only once */
     gv_worker compiler;
     bool has_searched; /* for drivers and layers that hide devices */
 

@@ -5,11 +5,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "os/clock.h"
+#include "os/environment.h"
 #include "report/policy/rules.h"
 #include "runner/context.h"
 #include "runner/supervisor/queue.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The kernel takes seconds to free a large GPU's memory. */
 static const double dying_seconds = 15, unloading_seconds = 2;
@@ -55,6 +57,19 @@ static gv_status suit_context(gv_supervisor *self, gv_error *error)
     return status;
 }
 
+/* CUDA takes 0.09 s less to start and stop with one channel to the GPU. Checks of several streams need all eight. */
+static void spare_cuda_channels(gv_supervisor *self)
+{
+    static const char variable[] = "CUDA_DEVICE_MAX_CONNECTIONS";
+    const gv_check_info *check;
+    for (size_t i = 0; (check = gv_check_at(i)); i++)
+        if (gv_uses_cuda(check->id) && strcmp(check->id, "cuda.installation") != 0 &&
+            gv_options_select(&self->options, check))
+            return;
+    if (!gv_environment(variable))
+        gv_set_worker_variable(&self->launcher, variable, "1");
+}
+
 gv_status gv_supervisor_open(gv_context *context, const gv_options *options, gv_supervisor **supervisor,
                              gv_error *error)
 {
@@ -79,6 +94,8 @@ gv_status gv_supervisor_open(gv_context *context, const gv_options *options, gv_
     made->stop_deadline = INFINITY;
     made->launcher.options = &made->options;
     made->launcher.arena.allocator = gv_keep_allocator(allocator);
+    if (given.isolate)
+        spare_cuda_channels(made);
     status = given.isolate ? gv_find_worker_program(&made->launcher, error) : suit_context(made, error);
     if (status)
         gv_supervisor_destroy(made);
@@ -101,7 +118,6 @@ void gv_supervisor_destroy(gv_supervisor *supervisor)
     if (!supervisor)
         return;
     double now = gv_now(), limit = fmin(supervisor->stop_deadline, supervisor->deadline + GV_OVERRUN_SECONDS);
-    gv_worker_finish(&supervisor->launcher.spare, 0);
     gv_worker_finish(&supervisor->compiler, 0);
     for (size_t i = 0; i < supervisor->queue_count; i++)
         gv_worker_finish(&supervisor->queues[i].worker, fmin(now + dying_seconds, limit));

@@ -52,7 +52,8 @@ char *gv_worker_answer(gv_worker *worker)
 {
     for (char *line; worker->child && (line = gv_child_read_line(worker->child));) {
         restart_silence(worker);
-        if (worker->greeted)
+        worker->mixes_backends |= *line == GV_ANSWER_MIXED;
+        if (worker->greeted && *line != GV_ANSWER_MIXED)
             return line;
         if (*line != GV_ANSWER_GREETING)
             continue;

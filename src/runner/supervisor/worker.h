@@ -11,6 +11,7 @@ typedef struct gv_worker {
     bool greeted;
     gv_short_text other_version; /* what it said instead of the right greeting */
     bool has_software_device;    /* which the caller may set: a call then also does the device's work */
+    bool mixes_backends;         /* so it is given no device that needs only one */
     bool hung;
     double last_heard; /* by gv_worker_clock */
     double last_looked, stalled_seconds;
