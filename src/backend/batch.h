@@ -78,6 +78,9 @@ const gv_receipt *gv_batch_receipt(const gv_batch *batch, uint32_t launch);
 /* Whether the launch did all its work and echoed its nonce. If not, the error describes the shortfall. */
 bool gv_batch_proves(const gv_batch *batch, uint32_t launch, gv_error *shortfall);
 
+/* When the driver got the last submission, by gv_now. */
+double gv_batch_submitted_at(const gv_batch *batch);
+
 /* From the driver's getting the submission to the end of the wait, by the host's clock. */
 double gv_batch_host_seconds(const gv_batch *batch);
 

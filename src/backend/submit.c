@@ -158,6 +158,11 @@ bool gv_batch_proves(const gv_batch *batch, uint32_t launch, gv_error *shortfall
     return false;
 }
 
+double gv_batch_submitted_at(const gv_batch *batch)
+{
+    return batch->submitted_at;
+}
+
 double gv_batch_host_seconds(const gv_batch *batch)
 {
     return batch && batch->stage == GV_BATCH_FINISHED ? batch->host_seconds : NAN;

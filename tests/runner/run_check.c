@@ -1,6 +1,7 @@
 /* What surrounds a check: its requirements, the run's limits, and a device that is lost. */
 #include "backend/vulkan/gpu.h"
 #include "checks/common/harness.h"
+#include "os/clock.h"
 
 #include <pthread.h>
 
@@ -232,6 +233,54 @@ TEST(the_wait_for_a_preparation_shows_progress_and_can_be_cancelled)
     assert_outcome(result_at(run_trial(&plan), 1), GV_VERDICT_INCOMPLETE, "interrupted");
 }
 
+/* Of the time that the clock has run. */
+static double tenth;
+
+static void note_overlapping_work(gv_check_context *ctx)
+{
+    tenth = gv_now() / 10;
+    gv_expect(ctx, true, &gv_code_wrong_result, "Never.");
+    gv_note_gpu_work(ctx, 0, tenth);
+    gv_note_gpu_work(ctx, 3 * tenth, tenth);
+    /* These two ran side by side, and have both ended by now. */
+    gv_note_gpu_work(ctx, 6 * tenth, 4 * tenth);
+    gv_note_gpu_work(ctx, 6 * tenth, 4 * tenth);
+}
+
+TEST(the_busy_time_leaves_out_gaps_and_counts_no_second_twice)
+{
+    const gv_result *result = result_at(run_trial(&(trial){.checks = {{.run = note_overlapping_work}}}), 0);
+    assert_int_equal(lround(gv_result_metric(result, "seconds_busy") / tenth), 6);
+}
+
+static PFN_vkAllocateMemory allocate_below;
+static bool was_dedicated;
+
+static VKAPI_ATTR VkResult VKAPI_CALL watch_allocation(VkDevice device, const VkMemoryAllocateInfo *info,
+                                                       const VkAllocationCallbacks *callbacks, VkDeviceMemory *memory)
+{
+    const VkBaseInStructure *next = info->pNext;
+    was_dedicated = next && next->sType == VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO;
+    return allocate_below(device, info, callbacks, memory);
+}
+
+static void allocate_two_sizes(gv_check_context *ctx)
+{
+    struct VolkDeviceTable *vk = &gv_vk_gpu(gv_gpu_of(ctx))->vk;
+    allocate_below = vk->vkAllocateMemory;
+    vk->vkAllocateMemory = watch_allocation;
+    gv_device_array(ctx, GV_U8, 16 * GV_MIB);
+    gv_expect(ctx, was_dedicated, &gv_code_wrong_result, "The large one is not.");
+    gv_device_array(ctx, GV_U8, GV_MIB);
+    gv_expect(ctx, !was_dedicated, &gv_code_wrong_result, "The small one is.");
+    vk->vkAllocateMemory = allocate_below;
+}
+
+TEST(only_a_large_buffer_gets_a_dedicated_allocation)
+{
+    assert_outcome(result_at(run_trial(&(trial){.checks = {{.run = allocate_two_sizes}}}), 0), GV_VERDICT_PASS, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +295,8 @@ int main(void)
         cmocka_unit_test(a_preparation_that_goes_wrong_or_is_not_needed_leaves_no_trace),
         cmocka_unit_test(a_check_of_the_group_passes_only_the_devices_that_worked),
         cmocka_unit_test(the_wait_for_a_preparation_shows_progress_and_can_be_cancelled),
+        cmocka_unit_test(the_busy_time_leaves_out_gaps_and_counts_no_second_twice),
+        cmocka_unit_test(only_a_large_buffer_gets_a_dedicated_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, close_harness);
 }

@@ -97,6 +97,8 @@ gv_finding *gv_end_check(gv_check_context *ctx)
         gv_result_add_finding(result, &gv_code_nothing_verified, "The check ended without having compared anything.");
     result->tested_gpu = count_workers(ctx) && ctx->verified && !result->reason;
     result->seconds = gv_now() - ctx->started;
+    if (result->tested_gpu && ctx->check->info.scope == GV_SCOPE_DEVICE)
+        gv_measure(ctx, ctx->busy_seconds, "s", "seconds_busy");
     return finding;
 }
 

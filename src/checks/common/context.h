@@ -173,8 +173,8 @@ bool gv_download(gv_check_context *ctx, void *to, gv_view from);
 /* Runs a small kernel and checks its answer. */
 bool gv_expect_known_answer(gv_check_context *ctx);
 
-/* For work that no batch carried, such as CUDA's. */
-void gv_note_gpu_work(gv_check_context *ctx);
+/* For ended work that no batch carried, such as CUDA's. It took these seconds at most, from a time by gv_now. */
+void gv_note_gpu_work(gv_check_context *ctx, double submitted_at, double seconds);
 
 /* ---- Errors, which are gpuvet's or the driver's trouble, unless the device was lost or has hung ---- */
 

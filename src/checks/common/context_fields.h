@@ -41,6 +41,7 @@ struct gv_check_context {
 
     double started, last_progress, wind_up_deadline; /* by gv_now; the last is 0 until it is needed */
     double excluded_seconds, round_started;          /* the second is by gv_elapsed_seconds */
+    double busy_seconds, busy_until;                 /* of work that proved that it ran; the second is by gv_now */
     uint64_t rounds;
     gv_progress progress;
 };

@@ -2,6 +2,9 @@
 #include "checks/common/context.h"
 #include "checks/common/context_fields.h"
 
+#include "os/clock.h"
+
+#include <math.h>
 #include <string.h>
 
 static const uint64_t most_staging_bytes = 4 * GV_MIB;
@@ -28,8 +31,17 @@ void gv_clear(gv_check_context *ctx, gv_view view, uint32_t word)
     gv_batch_barrier(batch);
 }
 
-void gv_note_gpu_work(gv_check_context *ctx)
+/* Work on several queues overlaps, and must not count twice. */
+static void add_busy_time(gv_check_context *ctx, double submitted_at, double seconds)
 {
+    double began = fmax(submitted_at, ctx->busy_until);
+    ctx->busy_until = fmin(began + seconds, gv_now());
+    ctx->busy_seconds += ctx->busy_until - began;
+}
+
+void gv_note_gpu_work(gv_check_context *ctx, double submitted_at, double seconds)
+{
+    add_busy_time(ctx, submitted_at, seconds);
     if (ctx->device_count)
         gv_device_state_of(ctx)->worked = true;
 }
@@ -70,6 +82,7 @@ bool gv_await_to_inspect(gv_check_context *ctx, gv_batch *batch)
         ctx->stopped = true;
         return false;
     }
+    add_busy_time(ctx, gv_batch_submitted_at(batch), gv_batch_seconds(batch));
     ctx->device_states[gv_device_state_of_batch(ctx, batch)].worked = true;
     return true;
 }

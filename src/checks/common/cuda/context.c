@@ -225,17 +225,24 @@ static gv_status poll(void *user, double seconds, gv_error *error)
     return waiting->pending ? GV_ERROR_TIMEOUT : cuda->error.status;
 }
 
-bool gv_cuda_await(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
+bool gv_cuda_wait(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
 {
     const gv_error *error = gv_error_of(ctx);
     event_wait waiting = {cuda, event, false};
-    if (gv_cuda_going(ctx, cuda) && gv_tick(ctx) && gv_wait_until(ctx, poll, &waiting)) {
-        gv_note_gpu_work(ctx);
+    if (gv_cuda_going(ctx, cuda) && gv_tick(ctx) && gv_wait_until(ctx, poll, &waiting))
         return true;
-    }
     if (waiting.pending && error->status == GV_ERROR_TIMEOUT)
         gv_cuda_fail(cuda, GV_ERROR_TIMEOUT, "CUDA work did not finish");
     return false;
+}
+
+bool gv_cuda_await(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
+{
+    double began = gv_now();
+    if (!gv_cuda_wait(ctx, cuda, event))
+        return false;
+    gv_note_gpu_work(ctx, began, gv_now() - began);
+    return true;
 }
 
 bool gv_cuda_finish(gv_check_context *ctx, gv_cuda *cuda)

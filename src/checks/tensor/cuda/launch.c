@@ -1,6 +1,8 @@
 /* Launches a tensor kernel's rounds through CUDA. */
 #include "checks/tensor/cuda/launch.h"
 
+#include "os/clock.h"
+
 enum {
     MOST_BLOCKS_PER_SM = 4
 };
@@ -9,6 +11,7 @@ typedef struct slot_buffers {
     gv_warp_record *records; /* pinned */
     CUdeviceptr device_operands, device_records, device_results;
     CUevent start, end, done;
+    double issued_at;
 } slot_buffers;
 
 typedef struct cuda_launcher {
@@ -68,6 +71,7 @@ static void issue(void *user, const gv_mma_launch *launch)
     void *arguments[] = {
         &slot->device_operands, &slot->device_records, &slot->device_results, &iterations, &nonce, &free_bits};
 
+    slot->issued_at = gv_now();
     gv_cuda_upload(cuda, slot->device_operands, launch->operands->lines, gv_mma_operand_bytes(shape));
     if (launch->first_timed)
         GV_CUDA_DO(cuda, EventRecord, launcher->first_timed, cuda->stream);
@@ -79,11 +83,20 @@ static void issue(void *user, const gv_mma_launch *launch)
     GV_CUDA_DO(cuda, EventRecord, slot->done, cuda->stream);
 }
 
+static double launch_seconds(void *user, size_t slot)
+{
+    cuda_launcher *launcher = user;
+    return gv_cuda_seconds_between(launcher->cuda, launcher->slots[slot].start, launcher->slots[slot].end);
+}
+
 static const gv_warp_record *await_records(void *user, size_t slot)
 {
     cuda_launcher *launcher = user;
     const slot_buffers *ended = &launcher->slots[slot];
-    return gv_cuda_await(launcher->ctx, launcher->cuda, ended->done) ? ended->records : NULL;
+    if (!gv_cuda_wait(launcher->ctx, launcher->cuda, ended->done))
+        return NULL;
+    gv_note_gpu_work(launcher->ctx, ended->issued_at, launch_seconds(user, slot));
+    return ended->records;
 }
 
 static const uint32_t *fetch_results(void *user, size_t slot, size_t block)
@@ -93,13 +106,7 @@ static const uint32_t *fetch_results(void *user, size_t slot, size_t block)
     GV_CUDA_DO(launcher->cuda, MemcpyAsync, gv_cuda_address(launcher->results),
                launcher->slots[slot].device_results + block * bytes, bytes, launcher->side_stream);
     GV_CUDA_DO(launcher->cuda, EventRecord, launcher->fetched, launcher->side_stream);
-    return gv_cuda_await(launcher->ctx, launcher->cuda, launcher->fetched) ? launcher->results : NULL;
-}
-
-static double launch_seconds(void *user, size_t slot)
-{
-    cuda_launcher *launcher = user;
-    return gv_cuda_seconds_between(launcher->cuda, launcher->slots[slot].start, launcher->slots[slot].end);
+    return gv_cuda_wait(launcher->ctx, launcher->cuda, launcher->fetched) ? launcher->results : NULL;
 }
 
 static double seconds_since_first_timed(void *user, size_t slot)
