@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* Read and written in `default`. A card below 800 GB/s runs out of time first. */
+static const double enough_bytes = 1.5e12;
+
 static void add_bandwidth_map(gv_check_context *ctx, const gv_claim *claim)
 {
     const gv_region *region = &claim->region;
@@ -29,7 +32,8 @@ static void run(gv_check_context *ctx)
     gv_march march;
     gv_march_begin(&march, ctx, "address");
     gv_march_fill(&march, gv_address_pattern(gv_random(ctx)));
-    for (bool first = true; gv_next_round(ctx); first = false) {
+    double most_bytes = gv_options_of(ctx)->preset == GV_PRESET_FULL ? INFINITY : enough_bytes;
+    for (bool first = true; (first || march.meter->bytes < most_bytes) && gv_next_round(ctx); first = false) {
         if (!first)
             gv_march_replace(&march, gv_address_pattern(gv_random(ctx)), GV_SWEEP_UP);
         gv_march_replace(&march, gv_inverse_pattern(march.held), GV_SWEEP_UP);

@@ -28,13 +28,14 @@ static const gv_code *const codes[] = {
 extern const gv_check gv_check_recovery_memory, gv_check_recovery_pool, gv_check_recovery_timeout,
     gv_check_recovery_spirv, gv_check_recovery_bounds, gv_check_recovery_reopen;
 
+/* recovery.bounds leaves the device closed, so it comes last. */
 static const gv_check *const checks[] = {
     &gv_check_recovery_memory,
     &gv_check_recovery_pool,
     &gv_check_recovery_timeout,
     &gv_check_recovery_spirv,
-    &gv_check_recovery_bounds,
     &gv_check_recovery_reopen,
+    &gv_check_recovery_bounds,
     NULL,
 };
 
