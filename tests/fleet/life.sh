@@ -43,7 +43,7 @@ write_node_gpuvet() {
         done
         cat <<END
 export MESA_SHADER_CACHE_DIR=$PWD/shader-cache LP_NUM_THREADS=0 VK_LAYER_PATH+=:$clock
-export ASAN_OPTIONS=verify_asan_link_order=0 CLOCK_WORK=0.7 VK_INSTANCE_LAYERS=VK_LAYER_GPUVET_fault:VK_LAYER_GPUVET_steady
+export ASAN_OPTIONS=verify_asan_link_order=0 CLOCK_WORK=0.2 VK_INSTANCE_LAYERS=VK_LAYER_GPUVET_fault:VK_LAYER_GPUVET_steady
 export GPUVET_FAULT=\$(<"$PWD/\$SLURMD_NODENAME.gpus")
 exec unshare --uts sh -c 'hostname "\$SLURMD_NODENAME" && LD_PRELOAD=$clock/clock.so exec "\$0" "\$@"' "$gpuvet" "\$@"
 END
@@ -89,8 +89,9 @@ SLURM_CONF=$PWD/slurm.conf GPUVET_SETTINGS=$PWD/settings "$here/../../tools/reci
 /bin/rm "$PWD/epilog.due"
 END
 chmod +x epilog
+# By that clock, finding the kind of a fault takes longer than the epilog's own timeout.
 printf 'GPUVET=%q\nGPUVET_OPTIONS=%q\n' "$PWD/node-gpuvet" \
-    "${checks[*]} --policy $PWD/site.yaml --output $PWD/reports/{host}-{time}.json" >settings
+    "${checks[*]} --timeout 10h --policy $PWD/site.yaml --output $PWD/reports/{host}-{time}.json" >settings
 echo "GPUVET_STATE=$PWD/kept/\$SLURMD_NODENAME" >>settings
 start_cluster "$PWD" Epilog="$PWD/epilog"
 
