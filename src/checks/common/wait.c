@@ -17,7 +17,7 @@ static const double quick_stall_seconds = 30;
 static const double wind_up_seconds = 1;
 
 /* If a look takes longer, it was this process that stood still, and perhaps the work with it. */
-static const double look_seconds = 0.05, longest_look_seconds = 0.5;
+static const double look_seconds = 0.02, longest_look_seconds = 0.5;
 
 typedef struct wait {
     gv_poll *poll;
