@@ -10,7 +10,7 @@ enum {
     SOFTWARE_ITERATIONS = 15,     /* some software drivers end all of a kernel's loops after 65,535 iterations */
     SOFTWARE_TILES = 8,
     LEAD_SLOTS = 10,
-    MEMORY_SLOTS = 3,
+    MEMORY_SLOTS = 5,
 };
 
 /* A part's share of the workgroups when several run together. The fastest arithmetic and memory draw the most power. */
