@@ -28,4 +28,7 @@ gv_diagnosis gv_diagnose_memory(gv_check_context *ctx, gv_region *region, const 
 /* Diagnoses the failure, and adds its finding and a map of its errors to the result. */
 void gv_report_failed_sweep(gv_check_context *ctx, gv_region *region, const gv_failed_sweep *failure);
 
+/* The same without the map, for a sweep over only a part of what is tested. */
+gv_diagnosis gv_report_wrong_words(gv_check_context *ctx, gv_region *region, const gv_failed_sweep *failure);
+
 #endif

@@ -97,12 +97,18 @@ static void add_map(gv_result *result, const gv_region *region, const gv_sweep_r
     }
 }
 
-void gv_report_failed_sweep(gv_check_context *ctx, gv_region *region, const gv_failed_sweep *failure)
+gv_diagnosis gv_report_wrong_words(gv_check_context *ctx, gv_region *region, const gv_failed_sweep *failure)
 {
     gv_count_errors(ctx, failure->tally.errors);
     gv_diagnosis diagnosis = gv_diagnose_memory(ctx, region, failure);
     gv_fields *evidence = gv_evidence(add_finding(ctx, region, &diagnosis));
     add_evidence(evidence, region, &diagnosis);
     gv_set_text(evidence, "pattern", "%s", failure->pattern_name);
+    return diagnosis;
+}
+
+void gv_report_failed_sweep(gv_check_context *ctx, gv_region *region, const gv_failed_sweep *failure)
+{
+    gv_diagnosis diagnosis = gv_report_wrong_words(ctx, region, failure);
     add_map(gv_result_of(ctx), region, &diagnosis.tally);
 }

@@ -17,7 +17,7 @@ void gv_march_begin(gv_march *march, gv_check_context *ctx, const char *name)
     if (march->claim)
         march->claim->resident_bytes = march->claim->region.bytes;
     if (march->claim && gv_is_worth_tuning(ctx, &march->claim->region))
-        march->failed = !gv_tune_sweeps(ctx, &march->claim->region);
+        gv_tune_sweeps(ctx, &march->claim->region);
     gv_march_name(march, name);
 }
 

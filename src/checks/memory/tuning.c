@@ -107,7 +107,7 @@ static bool try_shape(tuning *self, gv_shaped_kernel shaped)
         if (tally.errors) {
             gv_failed_sweep failure = {"address", sweeps[kind], gv_inverse_pattern(sweeps[kind].held), gv_now() - began,
                                        tally};
-            gv_report_failed_sweep(self->ctx, self->region, &failure);
+            gv_report_wrong_words(self->ctx, &self->sample, &failure);
             return false;
         }
         double bandwidth = (double)tally.bytes_moved / tally.seconds;
@@ -133,11 +133,11 @@ static kept_kernels *keep_kernels(gv_check_context *ctx)
     return *slot = kept;
 }
 
-bool gv_tune_sweeps(gv_check_context *ctx, gv_region *region)
+void gv_tune_sweeps(gv_check_context *ctx, gv_region *region)
 {
     kept_kernels *kept = region->tuned[GV_KIND_FILL].kernel ? NULL : keep_kernels(ctx);
     if (!kept)
-        return true;
+        return;
     double began = gv_now();
     tuning self = {.ctx = ctx, .region = region, .sample = sample_of(region)};
     const gv_kernel *kernels[GV_TRIED_SHAPES];
@@ -151,8 +151,7 @@ bool gv_tune_sweeps(gv_check_context *ctx, gv_region *region)
         size_t i = try % GV_TRIED_SHAPES;
         right = !kernels[i] || try_shape(&self, (gv_shaped_kernel){gv_tried_shapes[i], kernels[i]});
     }
-    for (gv_sweep_kind kind = 0; kind < GV_SWEEP_KIND_COUNT && right && gv_ok(ctx); kind++)
-        region->tuned[kind] = self.best[kind];
+    for (gv_sweep_kind kind = 0; kind < GV_SWEEP_KIND_COUNT && gv_ok(ctx); kind++)
+        region->tuned[kind] = right ? self.best[kind] : (gv_shaped_kernel){gv_tried_shapes[0], region->kernel};
     gv_exclude_from_budget(ctx, began);
-    return right;
 }

@@ -129,12 +129,16 @@ static void assert_lowest_word_is_named(const gv_result *result)
     assert_true(gv_fields_find(evidence, "errors")->number == PLANTED_WORDS);
 }
 
-TEST(a_word_that_is_wrong_in_a_trial_fails_the_check)
+TEST(a_word_that_is_wrong_in_a_trial_fails_the_check_which_still_tests_all_memory)
 {
     for (unsigned sweep = 1; sweep < GV_SWEEP_KIND_COUNT; sweep++) {
         favour(0);
         model.spoiled_sweep = sweep;
-        assert_lowest_word_is_named(result_at(run_patterns(1), 0));
+        const gv_report *report = run_patterns(2);
+        assert_lowest_word_is_named(result_at(report, 0));
+        assert_true(gv_result_metric(result_at(report, 0), "bytes_tested") == 2 * GV_MIB);
+        assert_outcome(result_at(report, 1), GV_VERDICT_PASS, "");
+        assert_true(is_shape(model.used[GV_KIND_VERIFY], 0));
     }
 }
 
@@ -181,7 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_sweep_takes_its_fastest_shape_and_a_seed_writes_the_same_in_all),
         cmocka_unit_test(a_claim_is_tuned_once_and_without_the_shapes_that_the_driver_refuses),
-        cmocka_unit_test(a_word_that_is_wrong_in_a_trial_fails_the_check),
+        cmocka_unit_test(a_word_that_is_wrong_in_a_trial_fails_the_check_which_still_tests_all_memory),
         cmocka_unit_test(a_finding_names_the_lowest_wrong_word_in_every_shape),
         cmocka_unit_test(small_quick_software_and_engine_runs_are_not_tuned),
     };
