@@ -12,6 +12,7 @@ struct gv_precompiler {
     const gv_instance *instance;
     const gv_check *const *checks;
     size_t count;
+    bool cuda;
     double deadline;
     gv_options options;
     gv_device_state device_state; /* its own, so that nothing is shared with the running check */
@@ -50,13 +51,23 @@ static bool prepare(gv_precompiler *precompiler, const gv_check *check)
     return !ctx.error.status;
 }
 
+bool gv_prepares_cuda(const gv_check *check)
+{
+    return check->flags & GV_CHECK_WITHOUT_BACKEND;
+}
+
+static bool is_to_prepare(const gv_check *check, bool cuda)
+{
+    return check->prepare && gv_prepares_cuda(check) == cuda;
+}
+
 static void run(void *user)
 {
     gv_precompiler *precompiler = user;
     for (size_t i = 0; i < precompiler->count; i++) {
         const gv_check *check = precompiler->checks[i];
         /* The check will meet the same error, and report it. */
-        if (check->prepare && !prepare(precompiler, check)) {
+        if (is_to_prepare(check, precompiler->cuda) && !prepare(precompiler, check)) {
             gv_close_device_state(&precompiler->device_state);
             break;
         }
@@ -64,10 +75,11 @@ static void run(void *user)
     precompiler->ended = true;
 }
 
-gv_precompiler *gv_precompiler_start(const gv_check_context *ctx, const gv_check *const *checks, size_t count)
+gv_precompiler *gv_precompiler_start(const gv_check_context *ctx, const gv_check *const *checks, size_t count,
+                                     bool cuda)
 {
     size_t first = 0;
-    while (first < count && !checks[first]->prepare)
+    while (first < count && !is_to_prepare(checks[first], cuda))
         first++;
     const gv_allocator *allocator = gv_allocator_of(ctx);
     gv_precompiler *precompiler = first < count ? gv_allocate(allocator, 1, sizeof *precompiler) : NULL;
@@ -76,6 +88,7 @@ gv_precompiler *gv_precompiler_start(const gv_check_context *ctx, const gv_check
     precompiler->instance = ctx->instance;
     precompiler->checks = checks + first;
     precompiler->count = count - first;
+    precompiler->cuda = cuda;
     precompiler->deadline = ctx->deadline;
     precompiler->options = *ctx->options;
     precompiler->options.progress = NULL;

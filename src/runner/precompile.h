@@ -6,11 +6,14 @@
 
 typedef struct gv_precompiler gv_precompiler;
 
+bool gv_prepares_cuda(const gv_check *check);
+
 /*
- * For these later checks on the running check's device; the list must outlive it. NULL if none has anything to
- * prepare, or if it cannot be arranged.
+ * For CUDA's or for all the others among these later checks on the running check's device; the list must outlive it.
+ * NULL if none has anything to prepare, or if it cannot be arranged.
  */
-gv_precompiler *gv_precompiler_start(const gv_check_context *ctx, const gv_check *const *checks, size_t count);
+gv_precompiler *gv_precompiler_start(const gv_check_context *ctx, const gv_check *const *checks, size_t count,
+                                     bool cuda);
 
 /* Stops the precompiler, gives the device state what it has prepared, and frees it. Both accept a NULL precompiler. */
 void gv_precompiler_stop(gv_precompiler *precompiler, gv_device_state *device_state);

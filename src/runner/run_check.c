@@ -174,16 +174,18 @@ static bool has_span(const gv_check *check)
     return !gv_is_in_category(check->info.id, GV_CATEGORY_SYSTEM);
 }
 
-/* The precompiler starts once the device is open, since the two would hold each other up. */
+/* The precompilers start once the device is open, since they would hold that up. */
 static void manage_precompiler(gv_session *session, gv_check_context *ctx)
 {
     if (ctx->check->prepare) {
-        gv_precompiler_finish(session->precompiler, ctx);
-        session->precompiler = NULL;
+        gv_precompiler **own = gv_prepares_cuda(ctx->check) ? &session->cuda_precompiler : &session->precompiler;
+        gv_precompiler_finish(*own, ctx);
+        *own = NULL;
         session->may_precompile = false;
     } else if (session->may_precompile && has_span(ctx->check) && gv_ok(ctx)) {
-        session->precompiler =
-            gv_precompiler_start(ctx, session->checks + session->next, session->check_count - session->next);
+        const gv_check *const *later = session->checks + session->next;
+        session->precompiler = gv_precompiler_start(ctx, later, session->check_count - session->next, false);
+        session->cuda_precompiler = gv_precompiler_start(ctx, later, session->check_count - session->next, true);
         session->may_precompile = false;
     }
 }

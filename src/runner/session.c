@@ -112,6 +112,7 @@ void gv_session_destroy(gv_session *session)
     if (!session)
         return;
     gv_precompiler_stop(session->precompiler, session->device_states);
+    gv_precompiler_stop(session->cuda_precompiler, session->device_states);
     for (size_t i = 0; i < session->device_count; i++)
         gv_close_device_state(&session->device_states[i]);
     gv_report_destroy(session->devices);

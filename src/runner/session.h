@@ -22,7 +22,7 @@ typedef struct gv_session {
     gv_adopted_check adopted[GV_MAX_USER_CHECKS];
     const gv_check *checks[GV_MAX_CHECKS + GV_MAX_USER_CHECKS];
     size_t check_count, next;
-    gv_precompiler *precompiler;
+    gv_precompiler *precompiler, *cuda_precompiler; /* apart, so that a hang of CUDA's falls on one of its checks */
     unsigned losses;
     bool may_precompile;
     const char *halt; /* why the remaining checks cannot run */

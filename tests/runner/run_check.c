@@ -233,6 +233,24 @@ TEST(the_wait_for_a_preparation_shows_progress_and_can_be_cancelled)
     assert_outcome(result_at(run_trial(&plan), 1), GV_VERDICT_INCOMPLETE, "interrupted");
 }
 
+static void note_third_check(void *seen, const gv_progress *progress)
+{
+    *(int *)seen += strcmp(progress->check, "device.trial2") == 0;
+}
+
+TEST(only_cudas_checks_wait_for_cuda_to_start)
+{
+    int count = 0;
+    trial plan = {.options = {.progress = note_third_check, .cancelled = has_reported_thrice, .user = &count},
+                  .checks = {{.run = known_answer},
+                             {.run = use_context, .prepare = open_context},
+                             {.run = known_answer, .prepare = prepare_for_ever, .flags = GV_CHECK_WITHOUT_BACKEND}}};
+    const gv_report *report = run_trial(&plan);
+    assert_outcome(result_at(report, 1), GV_VERDICT_PASS, "");
+    assert_true(gv_result_metric(result_at(report, 1), "found") == 1);
+    assert_outcome(result_at(report, 2), GV_VERDICT_INCOMPLETE, "interrupted");
+}
+
 /* Of the time that the clock has run. */
 static double tenth;
 
@@ -295,6 +313,7 @@ int main(void)
         cmocka_unit_test(a_preparation_that_goes_wrong_or_is_not_needed_leaves_no_trace),
         cmocka_unit_test(a_check_of_the_group_passes_only_the_devices_that_worked),
         cmocka_unit_test(the_wait_for_a_preparation_shows_progress_and_can_be_cancelled),
+        cmocka_unit_test(only_cudas_checks_wait_for_cuda_to_start),
         cmocka_unit_test(the_busy_time_leaves_out_gaps_and_counts_no_second_twice),
         cmocka_unit_test(only_a_large_buffer_gets_a_dedicated_allocation),
     };
