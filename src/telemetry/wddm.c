@@ -54,7 +54,9 @@ static void read_sample(void *luid, gv_sample *sample)
     gv_temperature *core = &sample->temperatures[GV_SENSOR_CORE];
     core->now = gv_believable_celsius(known(sensors.temperature));
     /* A healthy card may be regulated to the temperature at which throttling begins, so a limit must lie above that. */
-    double limit = gv_believable_celsius(known(sensors.damage_temperature)) - damage_margin_celsius;
+    double limit = gv_believable_celsius(known(sensors.damage_temperature));
+    if (limit - damage_margin_celsius > sensors.throttle_temperature)
+        limit -= damage_margin_celsius;
     core->critical = core->stop = limit > sensors.throttle_temperature ? limit : NAN;
     sample->core_clock = known(sensors.core_clock);
     sample->memory_clock = known(sensors.memory_clock);

@@ -164,6 +164,9 @@ TEST(a_card_that_is_regulated_close_to_its_maximum_is_not_too_hot)
     report = RUN("system.health", {WORKING_RADEON, .tenths_of_degrees = 950, .damage_tenths_of_degrees = 950,
                                    .throttle_tenths_of_degrees = 830});
     assert_contains(json_of(report), "\"critical_temperature\":90");
+    report = RUN("system.health", {WORKING_RADEON, .tenths_of_degrees = 950, .damage_tenths_of_degrees = 1050,
+                                   .throttle_tenths_of_degrees = 1000});
+    assert_contains(json_of(report), "\"critical_temperature\":105");
 }
 
 int main(void)
