@@ -88,11 +88,13 @@ TEST(one_worker_plans_and_tests_a_lone_gpu)
     assert_string_equal(workers_of(options), "1\n");
 }
 
-TEST(a_check_of_cudas_streams_gets_all_its_channels)
+TEST(a_check_of_several_streams_gets_all_of_cudas_channels)
 {
+    gv_options options = isolated;
+    options.only = "streams.order";
+    assert_string_equal(workers_of(options), "8\n");
     if (!gv_find_check("cuda.streams"))
         skip();
-    gv_options options = isolated;
     options.only = "memory.address,cuda.streams";
     assert_string_equal(workers_of(options), "8\n");
 }
@@ -133,7 +135,7 @@ int main(void)
         cmocka_unit_test(it_survives_a_freeze_and_the_other_gpu_passes),
         cmocka_unit_test(a_worker_opens_a_lent_gpu_by_its_uuid_and_no_other),
         cmocka_unit_test(one_worker_plans_and_tests_a_lone_gpu),
-        cmocka_unit_test(a_check_of_cudas_streams_gets_all_its_channels),
+        cmocka_unit_test(a_check_of_several_streams_gets_all_of_cudas_channels),
         cmocka_unit_test(what_cannot_be_isolated_is_refused_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/environment.h"
 #include "report/policy/rules.h"
+#include "runner/catalog.h"
 #include "runner/context.h"
 #include "runner/supervisor/queue.h"
 
@@ -57,14 +58,19 @@ static gv_status suit_context(gv_supervisor *self, gv_error *error)
     return status;
 }
 
+/* NVIDIA's OpenCL makes its queues with CUDA's driver. */
+static bool needs_cuda_channels(const char *id)
+{
+    return gv_uses_cuda(id) ? strcmp(id, "cuda.installation") != 0 : gv_find_check(id)->flags & GV_CHECK_ALL_QUEUES;
+}
+
 /* CUDA takes 0.09 s less to start and stop with one channel to the GPU. Checks of several streams need all eight. */
 static void spare_cuda_channels(gv_supervisor *self)
 {
     static const char variable[] = "CUDA_DEVICE_MAX_CONNECTIONS";
     const gv_check_info *check;
     for (size_t i = 0; (check = gv_check_at(i)); i++)
-        if (gv_uses_cuda(check->id) && strcmp(check->id, "cuda.installation") != 0 &&
-            gv_options_select(&self->options, check))
+        if (needs_cuda_channels(check->id) && gv_options_select(&self->options, check))
             return;
     if (!gv_environment(variable))
         gv_set_worker_variable(&self->launcher, variable, "1");
