@@ -120,13 +120,14 @@ static void run_queues(loop *run, size_t count, bool to_their_end)
             bool running = !gv_child_has_ended(queue->worker.child);
             busy |= gv_queue_is_done(queue) ? to_their_end && !queue->closed && queue->worker.child
                                             : !stopping || running || !queue->seen_to_end;
-            run->children[i] = queue->worker.child;
         }
         update_and_release(run);
         if (self->launcher.refusal.status)
             run->error = self->launcher.refusal;
         if (!busy || run->error.status || gv_now() >= fmin(self->stop_deadline, deadline))
             return;
+        for (size_t i = 0; i < count; i++)
+            run->children[i] = self->queues[i].worker.child;
         gv_children_wait(run->children, count, INFINITY);
     }
 }
