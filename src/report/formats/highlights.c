@@ -48,7 +48,8 @@ static bool has_metric_starting(const gv_result *result, const char *start)
 /* Telemetry is told once for the device, and the rest only qualifies another metric. */
 static bool is_background(const char *name)
 {
-    static const char *const starts[] = {"power_", "temperature_", "clock_mean", "slowdown_", "spread."};
+    static const char *const starts[] = {"power_",    "temperature_", "clock_mean",
+                                         "slowdown_", "spread.",      "seconds_busy"};
     for (size_t i = 0; i < GV_COUNT(starts); i++)
         if (gv_starts_with(name, starts[i]))
             return true;

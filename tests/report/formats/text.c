@@ -12,7 +12,9 @@ static const char *of(gv_report *report, gv_format format)
 
 TEST(each_check_has_an_aligned_line_with_its_telling_metrics)
 {
-    const char *text = of(sample_report(), GV_FORMAT_TEXT);
+    gv_report *report = sample_report();
+    gv_result_set_metric(report->results[0], "seconds_busy", 0.01, "s");
+    const char *text = of(report, GV_FORMAT_TEXT);
     /* The time is a tie, 4.125 s, which C libraries round in different ways. */
     assert_contains(text, "  FAIL  memory.patterns       4.1");
     assert_contains(text, " s  79 GiB tested, bandwidth 3.01 TB/s, errors 96\n");
