@@ -66,6 +66,10 @@ typedef struct gv_backend {
     /* The other destroy functions hand their objects to gv_gpu_dispose, which calls this once no work can use them. */
     void (*destroy_object)(const struct gv_gpu *gpu, int kind, uint64_t handle);
 
+    /* These take the places of `close` and `destroy_object` on a hung device, and call no driver. Both may be NULL. */
+    void (*abandon)(struct gv_gpu *gpu);
+    void (*abandon_object)(const struct gv_gpu *gpu, int kind, uint64_t handle);
+
     /* The memory must be the buffer's on return, and not just promised. */
     gv_status (*create_buffer)(struct gv_buffer *buffer, const struct gv_buffer_desc *desc, gv_error *error);
     void (*destroy_buffer)(struct gv_buffer *buffer);

@@ -64,6 +64,8 @@ static void release_kept(gv_gpu *gpu, bool destroy)
         next = kept->next;
         if (destroy)
             gpu->backend->destroy_object(gpu, kept->kind, kept->handle);
+        else if (gpu->backend->abandon_object)
+            gpu->backend->abandon_object(gpu, kept->kind, kept->handle);
         gv_release(gpu->allocator, kept);
     }
 }

@@ -42,10 +42,13 @@ void gv_gpu_close(gv_gpu *gpu)
         gpu->next_unclosed = atomic_exchange(gpu->unclosed, gpu);
         return;
     }
-    if (gpu->hung)
+    if (gpu->hung) {
         gpu->physical->loader->has_hung_device = true;
-    else if (!gpu->borrowed)
+        if (gpu->backend->abandon)
+            gpu->backend->abandon(gpu);
+    } else if (!gpu->borrowed) {
         gpu->backend->close(gpu);
+    }
     gv_gpu_forget_kept(gpu);
     gv_release(gpu->allocator, gpu);
 }

@@ -91,15 +91,22 @@ gv_status gv_cl_open(gv_gpu *base, const gv_gpu_desc *desc, gv_error *error)
     return status;
 }
 
+/* The notice stays, since the driver may still write to it. */
+void gv_cl_abandon(gv_gpu *base)
+{
+    for (gv_cl_program *program = gv_cl_gpu_of(base)->programs, *next; program; program = next) {
+        next = program->next;
+        gv_release(base->allocator, program);
+    }
+}
+
 void gv_cl_close(gv_gpu *base)
 {
     gv_cl_gpu *gpu = gv_cl_gpu_of(base);
     const cl_icd_dispatch *cl = gpu->cl;
-    for (gv_cl_program *program = gpu->programs, *next; program; program = next) {
-        next = program->next;
+    for (const gv_cl_program *program = gpu->programs; program; program = program->next)
         cl->clReleaseProgram(program->handle);
-        gv_release(base->allocator, program);
-    }
+    gv_cl_abandon(base);
     gv_cl_set_event(gpu, &gpu->last_fill, NULL);
     for (uint32_t i = 0; i < base->queue_count; i++)
         cl->clReleaseCommandQueue(base->queues[i].handle);
@@ -147,6 +154,12 @@ void gv_cl_destroy_object(const gv_gpu *base, int kind, uint64_t handle)
     else
         gv_cl_set_event(gpu, &((gv_cl_signal *)object)->event, NULL);
     gv_release(base->allocator, object);
+}
+
+void gv_cl_abandon_object(const gv_gpu *base, int kind, uint64_t handle)
+{
+    if (kind != GV_CL_KERNEL)
+        gv_release(base->allocator, gv_cl_object(handle));
 }
 
 gv_status gv_cl_create_semaphore(gv_gpu *base, bool timeline, uint64_t first_value, gv_semaphore *semaphore,

@@ -69,6 +69,8 @@ gv_status gv_cl_open(gv_gpu *base, const gv_gpu_desc *desc, gv_error *error);
 void gv_cl_close(gv_gpu *base);
 bool gv_cl_describe_fault(gv_gpu *base, char *text, size_t capacity);
 void gv_cl_destroy_object(const gv_gpu *base, int kind, uint64_t handle);
+void gv_cl_abandon(gv_gpu *base);
+void gv_cl_abandon_object(const gv_gpu *base, int kind, uint64_t handle);
 gv_status gv_cl_create_semaphore(gv_gpu *base, bool timeline, uint64_t first_value, gv_semaphore *semaphore,
                                  gv_error *error);
 gv_status gv_cl_wait(gv_gpu *base, gv_fence fence, double timeout_seconds, gv_error *error);

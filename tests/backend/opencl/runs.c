@@ -80,7 +80,7 @@ TEST(the_librarys_option_overrides_its_context)
     gv_context_destroy(context);
 }
 
-static gv_status launch_once(const gv_physical *physical)
+static gv_status launch_once(const gv_physical *physical, bool then_hang)
 {
     gv_gpu *gpu;
     gv_kernel *kernel = NULL;
@@ -97,6 +97,8 @@ static gv_status launch_once(const gv_physical *physical)
     }
     status = status ? status : gv_batch_wait(batch, 300, NULL);
     assert_true(status || gv_batch_proves(batch, 0, NULL));
+    if (then_hang && !status)
+        gpu->hung = gpu->untracked_work = true;
     gv_batch_destroy(batch);
     gv_buffer_destroy(buffer);
     gv_kernel_destroy(kernel);
@@ -113,11 +115,23 @@ TEST(every_failed_allocation_is_reported_and_leaks_nothing)
         start_counting(&counting, call);
         gv_instance instance = {.arena.allocator = counting.allocator};
         status = gv_instance_load(&instance, &gv_backend_opencl, NULL);
-        status = status ? status : launch_once(instance.physicals[0]);
+        status = status ? status : launch_once(instance.physicals[0], false);
         gv_instance_close(&instance);
         assert_int_equal(counting.live, 0);
         assert_int_equal(status, counting.calls < call ? GV_OK : GV_ERROR_HOST_MEMORY);
     }
+}
+
+TEST(a_device_that_is_left_hung_keeps_only_what_its_driver_writes_to)
+{
+    need_opencl();
+    static counting_allocator counting;
+    start_counting(&counting, 0);
+    gv_instance instance = {.arena.allocator = counting.allocator};
+    assert_int_equal(gv_instance_load(&instance, &gv_backend_opencl, NULL), GV_OK);
+    assert_int_equal(launch_once(instance.physicals[0], true), GV_OK);
+    gv_instance_close(&instance);
+    assert_int_equal(counting.live, 1);
 }
 
 TEST(buffers_that_are_capped_still_cover_the_memory)
@@ -193,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_devices_own_checks_load_no_other_back_end),
         cmocka_unit_test(the_librarys_option_overrides_its_context),
         cmocka_unit_test(every_failed_allocation_is_reported_and_leaks_nothing),
+        cmocka_unit_test(a_device_that_is_left_hung_keeps_only_what_its_driver_writes_to),
         cmocka_unit_test(buffers_that_are_capped_still_cover_the_memory),
         cmocka_unit_test(gpus_that_share_the_hosts_memory_do_not_each_take_all_of_it),
         cmocka_unit_test(memory_that_the_driver_refuses_on_first_use_is_not_counted_as_tested),
