@@ -47,6 +47,12 @@ bool gv_is_in_category(const char *id, gv_category category)
     return strncmp(id, name, length) == 0 && id[length] == '.';
 }
 
+/* Apart from the system's, which only read, only CUDA's checks work on a device without a back end. */
+bool gv_is_cuda_check(const gv_check *check)
+{
+    return check->flags & GV_CHECK_WITHOUT_BACKEND && !gv_is_in_category(check->info.id, GV_CATEGORY_SYSTEM);
+}
+
 size_t gv_list_checks(const gv_check *checks[GV_MAX_CHECKS])
 {
     size_t count = 0;

@@ -16,6 +16,9 @@ const gv_check *gv_find_check(const char *id);
 
 bool gv_is_in_category(const char *id, gv_category category);
 
+/* Not for a user's check. */
+bool gv_is_cuda_check(const gv_check *check);
+
 /* Whether `only` or a category's switch asks for the check, rather than just the preset. */
 bool gv_options_name(const gv_options *options, const gv_check_info *check);
 

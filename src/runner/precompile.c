@@ -5,6 +5,7 @@
 #include "checks/common/context_fields.h"
 #include "os/clock.h"
 #include "os/thread.h"
+#include "runner/catalog.h"
 
 #include <stdatomic.h>
 
@@ -51,14 +52,9 @@ static bool prepare(gv_precompiler *precompiler, const gv_check *check)
     return !ctx.error.status;
 }
 
-bool gv_prepares_cuda(const gv_check *check)
-{
-    return check->flags & GV_CHECK_WITHOUT_BACKEND;
-}
-
 static bool is_to_prepare(const gv_check *check, bool cuda)
 {
-    return check->prepare && gv_prepares_cuda(check) == cuda;
+    return check->prepare && gv_is_cuda_check(check) == cuda;
 }
 
 static void run(void *user)

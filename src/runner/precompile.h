@@ -6,11 +6,9 @@
 
 typedef struct gv_precompiler gv_precompiler;
 
-bool gv_prepares_cuda(const gv_check *check);
-
 /*
- * For CUDA's or for all the others among these later checks on the running check's device; the list must outlive it.
- * NULL if none has anything to prepare, or if it cannot be arranged.
+ * Prepares either the CUDA checks or the other ones among these later checks, on the running check's device. The list
+ * must outlive it. NULL if none has anything to prepare, or if it cannot be arranged.
  */
 gv_precompiler *gv_precompiler_start(const gv_check_context *ctx, const gv_check *const *checks, size_t count,
                                      bool cuda);

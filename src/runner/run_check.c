@@ -178,7 +178,7 @@ static bool has_span(const gv_check *check)
 static void manage_precompiler(gv_session *session, gv_check_context *ctx)
 {
     if (ctx->check->prepare) {
-        gv_precompiler **own = gv_prepares_cuda(ctx->check) ? &session->cuda_precompiler : &session->precompiler;
+        gv_precompiler **own = gv_is_cuda_check(ctx->check) ? &session->cuda_precompiler : &session->precompiler;
         gv_precompiler_finish(*own, ctx);
         *own = NULL;
         session->may_precompile = false;

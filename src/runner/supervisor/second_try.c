@@ -11,9 +11,8 @@
 
 bool gv_uses_cuda(const char *id)
 {
-    /* Apart from the system's, which only read, only CUDA's checks work on a device without a back end. */
     const gv_check *check = gv_find_check(id);
-    return check && check->flags & GV_CHECK_WITHOUT_BACKEND && !gv_is_in_category(id, GV_CATEGORY_SYSTEM);
+    return check && gv_is_cuda_check(check);
 }
 
 static bool is_for(gv_held_finding held, const char *id)
