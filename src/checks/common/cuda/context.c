@@ -225,7 +225,7 @@ static gv_status poll(void *user, double seconds, gv_error *error)
     return waiting->pending ? GV_ERROR_TIMEOUT : cuda->error.status;
 }
 
-bool gv_cuda_wait(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
+bool gv_cuda_await_uncounted(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
 {
     const gv_error *error = gv_error_of(ctx);
     event_wait waiting = {cuda, event, false};
@@ -239,7 +239,7 @@ bool gv_cuda_wait(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
 bool gv_cuda_await(gv_check_context *ctx, gv_cuda *cuda, CUevent event)
 {
     double began = gv_now();
-    if (!gv_cuda_wait(ctx, cuda, event))
+    if (!gv_cuda_await_uncounted(ctx, cuda, event))
         return false;
     gv_note_gpu_work(ctx, began, gv_now() - began);
     return true;

@@ -49,8 +49,8 @@ bool gv_cuda_going(gv_check_context *ctx, gv_cuda *cuda);
 bool gv_cuda_finish(gv_check_context *ctx, gv_cuda *cuda);
 bool gv_cuda_await(gv_check_context *ctx, gv_cuda *cuda, CUevent event);
 
-/* The same, for a caller that has timed the work, and gives that to gv_note_gpu_work itself. */
-bool gv_cuda_wait(gv_check_context *ctx, gv_cuda *cuda, CUevent event);
+/* The same, but the wait does not count as the GPU's work. The caller gives that to gv_note_gpu_work itself. */
+bool gv_cuda_await_uncounted(gv_check_context *ctx, gv_cuda *cuda, CUevent event);
 
 /* Copy on the context's stream, from and to pinned memory. Downloading finishes the stream. */
 void gv_cuda_upload(gv_cuda *cuda, CUdeviceptr to, const void *pinned, size_t bytes);

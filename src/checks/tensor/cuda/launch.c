@@ -93,7 +93,7 @@ static const gv_warp_record *await_records(void *user, size_t slot)
 {
     cuda_launcher *launcher = user;
     const slot_buffers *ended = &launcher->slots[slot];
-    if (!gv_cuda_wait(launcher->ctx, launcher->cuda, ended->done))
+    if (!gv_cuda_await_uncounted(launcher->ctx, launcher->cuda, ended->done))
         return NULL;
     gv_note_gpu_work(launcher->ctx, ended->issued_at, launch_seconds(user, slot));
     return ended->records;
@@ -106,7 +106,7 @@ static const uint32_t *fetch_results(void *user, size_t slot, size_t block)
     GV_CUDA_DO(launcher->cuda, MemcpyAsync, gv_cuda_address(launcher->results),
                launcher->slots[slot].device_results + block * bytes, bytes, launcher->side_stream);
     GV_CUDA_DO(launcher->cuda, EventRecord, launcher->fetched, launcher->side_stream);
-    return gv_cuda_wait(launcher->ctx, launcher->cuda, launcher->fetched) ? launcher->results : NULL;
+    return gv_cuda_await_uncounted(launcher->ctx, launcher->cuda, launcher->fetched) ? launcher->results : NULL;
 }
 
 static double seconds_since_first_timed(void *user, size_t slot)
