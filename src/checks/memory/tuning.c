@@ -52,8 +52,7 @@ static const gv_slot_kind kernels_slot = {.release = release_kernels, .needs_gpu
 /* Intel's drivers fit a workgroup into as few as 56 subgroups by making those wider, and then run out of registers. */
 bool gv_shape_suits(const gv_physical *physical, gv_sweep_shape shape)
 {
-    gv_error ignored;
-    return !gv_check_group_size(physical, (uint32_t[]){shape.group_size, 1, 1}, &ignored) &&
+    return !gv_check_group_size(physical, (uint32_t[]){shape.group_size, 1, 1}, NULL) &&
            (physical->vendor_id != GV_VENDOR_INTEL || shape.group_size <= 32 * gv_max(physical->subgroups.min_size, 8));
 }
 
@@ -75,9 +74,8 @@ static const gv_kernel *kernel_of(const tuning *self, kept_kernels *kept, size_t
            gv_tried_shapes[first].vectors_each != shape.vectors_each)
         first++;
     gv_kernel_desc desc = gv_describe_sweep_kernel(shape);
-    gv_error ignored;
     if (first == position && !kept->kernels[first] && gv_tick(self->ctx) && gv_shape_suits(gpu->physical, shape))
-        gv_kernel_create(gpu, &desc, &kept->kernels[first], &ignored);
+        gv_kernel_create(gpu, &desc, &kept->kernels[first], NULL);
     return kept->kernels[first];
 }
 
