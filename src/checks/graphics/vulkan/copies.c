@@ -174,6 +174,6 @@ const gv_graphics_check gv_graphics_copies = {
     .check.info = {.id = "graphics.copies",
                    .summary = "Clears, copies and blits of images that the driver may compress keep every texel"},
     .check.flags = GV_CHECK_VULKAN_ONLY,
-    .check.seconds = {.quick = 0.001, .standard = 0.02, .full = 0.3},
+    .check.seconds = {.quick = 0.001, .standard = 0.02, .full = 1},
     .check.run = run,
 };

@@ -63,7 +63,7 @@ static void run(gv_check_context *ctx, const gv_graphics_check *check)
     const gv_graphics_check gv_graphics_##name = {                                                                     \
         .check.info = {.id = "graphics." #name, .summary = (text), .preset = GV_PRESET_##lightest},                    \
         .check.flags = GV_CHECK_VULKAN_ONLY,                                                                           \
-        .check.seconds = {.quick = 0.001, .standard = (standard_seconds), .full = 0.5},                                \
+        .check.seconds = {.quick = 0.001, .standard = (standard_seconds), .full = 2},                                  \
         .check.run = run_##name,                                                                                       \
         .order = order,                                                                                                \
         .cases = gv_##name##_tests,                                                                                    \

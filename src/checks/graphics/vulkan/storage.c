@@ -157,7 +157,7 @@ const gv_graphics_check gv_graphics_storage = {
     .check.info = {.id = "graphics.storage",
                    .summary = "Loads, stores and atomic operations on storage images are right"},
     .check.flags = GV_CHECK_VULKAN_ONLY,
-    .check.seconds = {.quick = 0.001, .standard = 0.02, .full = 0.3},
+    .check.seconds = {.quick = 0.001, .standard = 0.02, .full = 1},
     .check.run = run,
     .order = order,
 };

@@ -176,7 +176,7 @@ const gv_graphics_check gv_graphics_rays = {
     .check.info = {.id = "graphics.rays",
                    .summary = "On every compute unit, each ray hits the nearest triangle in its way"},
     .check.flags = GV_CHECK_VULKAN_ONLY,
-    .check.seconds = {.quick = 0.001, .standard = 0.02, .full = 0.3},
+    .check.seconds = {.quick = 0.001, .standard = 0.02, .full = 1},
     .check.run = run,
     .order = order,
 };

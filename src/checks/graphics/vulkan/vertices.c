@@ -106,7 +106,7 @@ static void run(gv_check_context *ctx)
 const gv_graphics_check gv_graphics_vertices = {
     .check.info = {.id = "graphics.vertices", .summary = "Vertex attributes arrive rightly in each class of format"},
     .check.flags = GV_CHECK_VULKAN_ONLY,
-    .check.seconds = {.quick = 0.001, .standard = 0.005, .full = 0.2},
+    .check.seconds = {.quick = 0.001, .standard = 0.005, .full = 0.5},
     .check.run = run,
     .order = order,
 };
