@@ -6,6 +6,8 @@
 #include "os/clock.h"
 #include "os/host.h"
 
+#include <string.h>
+
 void *gv_scratch(gv_check_context *ctx, size_t count, size_t item_bytes)
 {
     void *memory = gv_ok(ctx) ? gv_arena_allocate(&ctx->arena, count, item_bytes) : NULL;
@@ -96,9 +98,53 @@ gv_view gv_device_array(gv_check_context *ctx, gv_type type, uint64_t count)
     return gv_array(ctx, type, (gv_buffer_desc){.bytes = count * gv_type_bytes(type)});
 }
 
+/* NVIDIA's driver takes half a millisecond or more to free one of this size, so each device keeps one as a spare. */
+static const uint64_t least_spare_bytes = 64 * GV_KIB, most_spare_bytes = GV_MIB;
+
+static const gv_slot_kind spare_kind = {.release = release_buffer, .needs_gpu = true};
+
+typedef struct reusable_buffer {
+    gv_device_state *device_state;
+    gv_buffer *buffer;
+} reusable_buffer;
+
+/* The larger of the two stays. Work that never finished may still write to the one that it used. */
+static void keep_as_spare(void *thing)
+{
+    const reusable_buffer *used = thing;
+    void **slot = gv_device_slot(used->device_state, &spare_kind);
+    gv_buffer *spare = *slot;
+    bool stays = !used->buffer->gpu->hung && (!spare || spare->bytes < used->buffer->bytes);
+    *slot = stays ? used->buffer : spare;
+    gv_buffer_destroy(stays ? spare : used->buffer);
+}
+
+static gv_buffer *reusable_host_buffer(gv_check_context *ctx, uint64_t bytes)
+{
+    gv_gpu *gpu = gv_gpu_of(ctx);
+    reusable_buffer *used = gv_scratch(ctx, 1, sizeof *used);
+    if (!used)
+        return NULL;
+    void **slot = gv_slot(ctx, &spare_kind);
+    *used = (reusable_buffer){gv_device_state_of(ctx), *slot};
+    if (used->buffer && used->buffer->bytes >= bytes) {
+        *slot = NULL;
+        /* What an earlier check left must not stand in for an answer. */
+        memset(used->buffer->mapped, 0, bytes);
+    } else {
+        gv_buffer_desc desc = {.bytes = bytes, .placement = GV_ON_HOST, .concurrent = true};
+        gv_buffer_create(gpu, &desc, &used->buffer, &ctx->error);
+    }
+    return used->buffer && gv_defer(ctx, keep_as_spare, used) ? used->buffer : NULL;
+}
+
 gv_view gv_host_array(gv_check_context *ctx, gv_type type, uint64_t count)
 {
-    return gv_array(ctx, type, (gv_buffer_desc){.bytes = count * gv_type_bytes(type), .placement = GV_ON_HOST});
+    uint64_t bytes = count * gv_type_bytes(type);
+    if (bytes < least_spare_bytes || bytes > most_spare_bytes)
+        return gv_array(ctx, type, (gv_buffer_desc){.bytes = bytes, .placement = GV_ON_HOST});
+    gv_buffer *buffer = reusable_host_buffer(ctx, bytes);
+    return buffer ? gv_view_part(gv_buffer_view(buffer, type), 0, count) : (gv_view){0};
 }
 
 gv_view gv_array_up_to(gv_check_context *ctx, gv_type type, gv_buffer_desc desc)

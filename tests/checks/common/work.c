@@ -192,6 +192,40 @@ TEST(what_one_check_leaves_in_the_batch_does_not_reach_the_next)
     assert_outcome(result_at(report, 3), GV_VERDICT_PASS, "");
 }
 
+static const uint64_t large_words = 100000, smaller_words = 50000;
+static const gv_buffer *first_buffer;
+
+static void fill_a_host_array(gv_check_context *ctx)
+{
+    gv_view array = gv_host_array(ctx, GV_U32, large_words);
+    first_buffer = array.buffer;
+    gv_clear(ctx, array, UINT32_MAX);
+    gv_finish(ctx);
+    gv_expect(ctx, ((uint32_t *)gv_view_data(array))[large_words - 1] == UINT32_MAX, &gv_code_wrong_result,
+              "Unfilled.");
+}
+
+static void take_two_host_arrays(gv_check_context *ctx)
+{
+    gv_view first = gv_host_array(ctx, GV_U32, smaller_words), second = gv_host_array(ctx, GV_U32, smaller_words);
+    gv_expect(ctx, first.buffer == first_buffer && first.buffer->bytes == large_words * sizeof(uint32_t),
+              &gv_code_wrong_result, "Not reused.");
+    gv_expect(ctx, second.buffer != first.buffer, &gv_code_wrong_result, "Given twice.");
+    gv_expect(ctx, gv_view_size(first) == smaller_words, &gv_code_wrong_result, "Of another size.");
+    uint32_t left = 0;
+    for (uint64_t i = 0; i < smaller_words; i++)
+        left |= ((const uint32_t *)gv_view_data(first))[i];
+    gv_expect(ctx, !left, &gv_code_wrong_result, "Not wiped.");
+}
+
+TEST(a_host_array_serves_the_next_check_once_and_wiped)
+{
+    const gv_report *report = run_trial(
+        &(trial){.checks = {{.run = fill_a_host_array}, {.run = take_two_host_arrays}, {.run = take_two_host_arrays}}});
+    for (size_t i = 0; i < 3; i++)
+        assert_outcome(result_at(report, i), GV_VERDICT_PASS, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +236,7 @@ int main(void)
         cmocka_unit_test(transfers_keep_every_byte_and_stale_bytes_do_not_stand_in_for_them),
         cmocka_unit_test(a_refused_allocation_is_halved_down_to_one_mebibyte),
         cmocka_unit_test(what_one_check_leaves_in_the_batch_does_not_reach_the_next),
+        cmocka_unit_test(a_host_array_serves_the_next_check_once_and_wiped),
     };
     return cmocka_run_group_tests(tests, NULL, close_harness);
 }
