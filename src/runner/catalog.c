@@ -53,14 +53,24 @@ bool gv_is_cuda_check(const gv_check *check)
     return check->flags & GV_CHECK_WITHOUT_BACKEND && !gv_is_in_category(check->info.id, GV_CATEGORY_SYSTEM);
 }
 
+static size_t append_category(const gv_check **checks, size_t count, gv_category category, bool after_loads)
+{
+    for (size_t i = 0; i < GV_COUNT(lists); i++)
+        for (const gv_check *const *check = lists[i]->checks; check && *check && count < GV_MAX_CHECKS; check++)
+            if (gv_is_in_category((*check)->info.id, category) &&
+                (bool)((*check)->flags & GV_CHECK_AFTER_LOADS) == after_loads)
+                checks[count++] = *check;
+    return count;
+}
+
 size_t gv_list_checks(const gv_check *checks[GV_MAX_CHECKS])
 {
     size_t count = 0;
-    for (size_t i = 0; i < GV_COUNT(running_order); i++)
-        for (size_t j = 0; j < GV_COUNT(lists); j++)
-            for (const gv_check *const *check = lists[j]->checks; check && *check && count < GV_MAX_CHECKS; check++)
-                if (gv_is_in_category((*check)->info.id, running_order[i]))
-                    checks[count++] = *check;
+    for (size_t i = 0; i < GV_COUNT(running_order); i++) {
+        count = append_category(checks, count, running_order[i], false);
+        for (size_t j = 0; running_order[i] == GV_CATEGORY_WORKLOAD && j < GV_COUNT(running_order); j++)
+            count = append_category(checks, count, running_order[j], true);
+    }
     return count;
 }
 

@@ -22,6 +22,19 @@ TEST(every_check_has_a_name_of_its_own_and_a_summary)
     }
 }
 
+TEST(a_check_that_slows_the_gpu_runs_between_the_last_load_and_the_memory)
+{
+    if (!gv_find_check("tensor.cuda_sparse")) {
+        print_message("skipped: this build has no CUDA\n");
+        skip();
+    }
+    size_t position = 0;
+    while (strcmp(gv_check_at(position)->id, "tensor.cuda_sparse") != 0)
+        position++;
+    assert_true(gv_is_in_category(gv_check_at(position - 1)->id, GV_CATEGORY_WORKLOAD));
+    assert_true(gv_is_in_category(gv_check_at(position + 1)->id, GV_CATEGORY_MEMORY));
+}
+
 TEST(every_code_has_a_name_of_its_own_and_spoils_a_pass)
 {
     for (size_t i = 0; gv_code_at(i); i++) {
@@ -78,6 +91,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_check_has_a_name_of_its_own_and_a_summary),
+        cmocka_unit_test(a_check_that_slows_the_gpu_runs_between_the_last_load_and_the_memory),
         cmocka_unit_test(every_code_has_a_name_of_its_own_and_spoils_a_pass),
         cmocka_unit_test(no_finding_that_asks_for_a_reset_or_a_replacement_is_just_a_warning),
         cmocka_unit_test(every_code_in_the_source_is_in_a_table),

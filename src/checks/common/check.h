@@ -17,6 +17,7 @@ enum {
     GV_CHECK_OUTSIDE_ENGINE = 1 << 5,  /* runs on an engine's device only when asked for */
     GV_CHECK_TESTS_SETUP = 1 << 6,     /* compiling or opening the device is its work, and counts against its time */
     GV_CHECK_VULKAN_ONLY = 1 << 7,     /* tests Vulkan's own behaviour, and is skipped on another back end */
+    GV_CHECK_AFTER_LOADS = 1 << 8,     /* leaves the GPU slower, so it runs after `workload`, whatever its category */
 };
 
 typedef struct gv_check {

@@ -78,40 +78,49 @@ static bool folded_alike(const gv_result *a, const gv_result *b)
     return a->verdict == b->verdict && is_folded(a) && is_folded(b) && strcmp(reason_of(a), reason_of(b)) == 0;
 }
 
-/* Whether the check is one of several that make up a category, all of which did not run for the same reason. */
-static bool category_folded(gv_section section, const gv_result *folded)
+/* How many checks make up this one's category, if all of them did not run for the same reason; otherwise 0. */
+static size_t count_folded_category(gv_section section, const gv_result *folded)
 {
     size_t members = 0;
     for (size_t i = 0; i < section.count; i++) {
         if (strcmp(section.results[i]->category, folded->category) != 0)
             continue;
         if (!folded_alike(section.results[i], folded))
-            return false;
+            return 0;
         members++;
     }
-    return members > 1;
+    return members;
+}
+
+static bool opens_category(gv_section section, size_t position)
+{
+    for (size_t i = 0; i < position; i++)
+        if (strcmp(section.results[i]->category, section.results[position]->category) == 0)
+            return false;
+    return true;
 }
 
 /* One line for all the checks that did not run for the same reason as the one at `first`. */
 static void write_folded(gv_writer *writer, gv_section section, size_t first, columns widths)
 {
     const gv_result *folded = section.results[first];
-    const char *names = "", *category = "";
-    size_t named = 0, unnamed = 0;
+    const char *names = "";
+    size_t named = 0, covered = 0, all = 0;
     for (size_t i = first; i < section.count; i++) {
         const gv_result *result = section.results[i];
-        if (!folded_alike(result, folded) || (*category && strcmp(result->category, category) == 0))
+        if (!folded_alike(result, folded))
             continue;
-        if (named == NAMED_IN_FOLD) {
-            unnamed++;
-            continue;
+        size_t members = count_folded_category(section, result);
+        bool whole = members > 1;
+        if (named < NAMED_IN_FOLD && (!whole || opens_category(section, i))) {
+            names = gv_join(writer, names, ", ", whole ? GV_TEXT(writer, "%s.*", result->category) : result->id);
+            named++;
+            covered += whole ? members : 1;
         }
-        category = category_folded(section, result) ? result->category : "";
-        names = gv_join(writer, names, ", ", *category ? GV_TEXT(writer, "%s.*", category) : result->id);
-        named++;
+        all++;
     }
-    if (unnamed)
-        names = GV_TEXT(writer, "%s and %zu more", names, unnamed);
+    if (covered < all)
+        names = GV_TEXT(writer, "%s and %zu more", names, all - covered);
     const char *line = gv_plain_text(writer, GV_TEXT(writer, "%s: %s", names, reason_of(folded)));
     gv_print(writer, "  %s  %s\n", verdict_cell(writer, folded->verdict, widths),
              gv_coloured(writer, GV_VERDICT_SKIP, line));

@@ -131,7 +131,7 @@ TEST(checks_that_did_not_run_for_one_reason_are_told_once)
 {
     static const gv_code not_run = {"not_run", GV_VERDICT_INCOMPLETE, GV_ACTION_RETEST, ""};
     gv_report *report = small_report(GV_DEVICE_DISCRETE, NULL);
-    const char *ids[] = {"tensor.a", "tensor.b", "graphs.c"};
+    const char *ids[] = {"tensor.a", "graphs.c", "tensor.b"};
     for (size_t i = 0; i < GV_COUNT(ids); i++) {
         gv_result *result = gv_report_add_result(report, report->devices[0], ids[i]);
         gv_set_text(gv_evidence(gv_result_add_finding(result, &not_run, "It is busy.")), "remedy", "Wait.");
