@@ -12,6 +12,12 @@ typedef struct depth {
     uint32_t sample_rows;
 } depth;
 
+/* A caller who set a budget, or lent the device, has asked for brevity. */
+static bool is_cut_down(gv_check_context *ctx)
+{
+    return gv_gpu_of(ctx)->borrowed || gv_options_of(ctx)->budget_seconds > 0;
+}
+
 static depth choose_depth(gv_check_context *ctx)
 {
     static const depth quick = {{SETS(17), SETS(17), SETS(16), 0, 0}, SETS(14), 0, 2},
@@ -25,8 +31,8 @@ static depth choose_depth(gv_check_context *ctx)
         chosen = preset == GV_PRESET_QUICK ? quick_on_cpu : on_cpu;
         chosen.sample_rows *= preset == GV_PRESET_FULL ? 8 : 1;
     }
-    /* A busy host must not thin the test out. A caller who set a budget, or lent the device, has asked for brevity. */
-    if (gv_gpu_of(ctx)->borrowed || gv_options_of(ctx)->budget_seconds > 0) {
+    /* Otherwise a busy host must not thin the test out. */
+    if (is_cut_down(ctx)) {
         chosen.least_sets = 1;
         chosen.fixed_sets = 0;
         chosen.sample_rows = quick.sample_rows;
@@ -65,6 +71,9 @@ static void run_sweep(gv_check_context *ctx, unsigned types)
     gv_measure(ctx, (double)rounds, "", "rounds");
     gv_report_swept_sets(sweep);
     gv_report_units(ctx, units);
+    /* A few milliseconds of work may end before a healthy GPU has woken all its units. */
+    if (gv_ok(ctx) && gv_options_of(ctx)->preset != GV_PRESET_QUICK && !is_cut_down(ctx))
+        gv_expect_all_units(ctx, units);
 }
 
 static void run_integers(gv_check_context *ctx)

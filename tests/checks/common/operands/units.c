@@ -10,6 +10,8 @@
 #include "fault-layer/spirv/condition.h"
 #include "fault-layer/spirv/rewrite.h"
 
+extern const gv_check gv_check_device_floats;
+
 enum {
     UNITS = 5,
     UNIT_STEP = 3
@@ -20,6 +22,7 @@ static struct {
     uint32_t working_units;
     gv_swept_type type;
     gv_sweep_goal goal;
+    bool names_all_units; /* for any check */
 } model;
 
 static gv_spirv_writer name_units(const gv_spirv *kernel, gv_arena *arena)
@@ -62,12 +65,21 @@ gv_status __wrap_gv_kernel_create(gv_gpu *gpu, const gv_kernel_desc *desc, gv_ke
     gv_arena_clear(&arena);
     return status;
 }
+
+gv_units *__real_gv_new_units(gv_check_context *ctx);
+
+gv_units *__wrap_gv_new_units(gv_check_context *ctx)
+{
+    gv_units *units = __real_gv_new_units(ctx);
+    if (model.names_all_units)
+        *units = (gv_units){.noun = "SM", .total = UNITS};
+    return units;
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static void sweep_to_goal(gv_check_context *ctx)
 {
     gv_units *units = gv_new_units(ctx);
-    *units = (gv_units){.noun = "SM", .total = UNITS};
     gv_operand_sweep *sweep = gv_open_operand_sweep(ctx, units, 1U << model.type);
     gv_set_sweep_goal(sweep, model.goal);
     while (gv_sweep_operands(sweep, 1))
@@ -82,6 +94,7 @@ static const gv_result *run_model(gv_swept_type type, const char *fault, uint32_
     model.type = type;
     model.working_units = working_units;
     model.goal = goal;
+    model.names_all_units = true;
     return result_at(run_trial(&(trial){.options.seed = 1, .checks = {{.run = sweep_to_goal}}}), 0);
 }
 
@@ -108,6 +121,21 @@ TEST(each_unit_gets_every_set_and_those_that_never_ran_are_not_counted)
     assert_true(gv_result_metric(result, "short_operand_sets.fp32") == 384 * 30);
     assert_true(gv_result_metric(result, "units_seen") == UNITS - 1 &&
                 gv_result_metric(result, "units_total") == UNITS);
+}
+
+static const gv_result *run_floats(gv_preset preset, uint32_t working_units)
+{
+    model.spec.count = 0;
+    model.working_units = working_units;
+    model.names_all_units = true;
+    return result_at(run_trial(&(trial){.options.preset = preset, .checks = {gv_check_device_floats}}), 0);
+}
+
+TEST(a_unit_that_the_sweep_never_reached_is_a_warning_unless_the_sweep_is_brief)
+{
+    assert_outcome(run_floats(GV_PRESET_DEFAULT, UNITS - 1), GV_VERDICT_WARN, "units_not_reached");
+    assert_outcome(run_floats(GV_PRESET_DEFAULT, UNITS), GV_VERDICT_PASS, "");
+    assert_outcome(run_floats(GV_PRESET_QUICK, UNITS - 1), GV_VERDICT_PASS, "");
 }
 
 static bool must_meet_all_inputs(const gv_operand_kernel *operations, const gv_column *column)
@@ -147,6 +175,7 @@ static void compare_parts(gv_check_context *ctx)
 TEST(operations_on_32_bits_go_on_unchanged_when_the_other_parts_have_ended)
 {
     model.spec.count = 0;
+    model.names_all_units = false;
     model.working_units = UNITS;
     for (model.type = 0; model.type < GV_SWEPT_TYPE_COUNT; model.type++)
         if (model.type != GV_SWEPT_DOT)
@@ -175,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_unit_gets_every_set_and_those_that_never_ran_are_not_counted),
+        cmocka_unit_test(a_unit_that_the_sweep_never_reached_is_a_warning_unless_the_sweep_is_brief),
         cmocka_unit_test(operations_on_32_bits_go_on_unchanged_when_the_other_parts_have_ended),
         cmocka_unit_test(a_fault_of_one_lane_on_rare_operands_is_narrowed_down),
         cmocka_unit_test(a_fault_in_the_multiplier_that_makes_the_digests_is_laid_on_no_other_instruction),
