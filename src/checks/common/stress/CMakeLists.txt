@@ -1,6 +1,6 @@
 gv_add_sources(calibration.c codes.c exactness.c growth.c hidden_units.c
                iteration.c kernels.c matrix.c pipelines.c round.c scalar.c
-               shapes.c sizing.c spirv_patch.c stress.c sustain.c units.c vote.c)
+               shapes.c sizing.c spirv_patch.c stress.c stress_rounds.c sustain.c units.c vote.c)
 gv_add_check_list(stress)
 
 foreach(part fp32 fp64 fp16 int32 memory)
