@@ -20,7 +20,7 @@ foreach(name enumerate choosing masks obstacles holders opencl)
     target_link_libraries(test_discovery_${name} PRIVATE gpuvet_test_tree)
     target_link_options(test_discovery_${name} PRIVATE LINKER:--wrap=open,--wrap=gv_cuda_list_devices,--wrap=gv_instance_load)
 endforeach()
-target_link_options(test_discovery_holders PRIVATE LINKER:--wrap=gv_vk_free_bytes)
+target_link_options(test_discovery_holders PRIVATE LINKER:--wrap=gv_vk_free_bytes,--wrap=gv_sleep)
 
 foreach(name manifests driver_bisect)
     gv_add_test(${name})

@@ -2,8 +2,6 @@
 #include "discovery/site.h"
 
 #include "discovery/holders.h"
-#include "os/clock.h"
-#include "os/thread.h"
 #include "telemetry/stand_in.h"
 
 #include <unistd.h>
@@ -139,26 +137,29 @@ TEST(a_user_who_cannot_see_other_users_processes_still_spares_their_job)
     assert_string_equal(codes_of(PLAN_DEFAULT()), "");
 }
 
-static const char *idle_script;
+static _Thread_local const char *idle_script;
 
-static void end_process_soon(void *starts)
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+void __real_gv_sleep(double seconds);
+
+/* The process ends while this thread waits for it. */
+void __wrap_gv_sleep(double seconds)
 {
-    while (nvml_starts() == *(int *)starts)
-        gv_sleep(0.01);
-    gv_sleep(0.2);
-    rename(idle_script, getenv("STAND_IN_NVML_SCRIPT"));
+    if (idle_script)
+        rename(idle_script, getenv("STAND_IN_NVML_SCRIPT"));
+    else
+        __real_gv_sleep(seconds);
+    idle_script = NULL;
 }
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 TEST(the_worker_of_an_earlier_run_is_given_time_to_end)
 {
     add_two_gpus();
     use_nvml("compute 4000003\n");
     idle_script = write_scratch("idle", "");
-    int starts = nvml_starts();
-    gv_thread *thread = gv_thread_start(NULL, end_process_soon, &starts);
-    gv_report *report = PLAN_DEFAULT();
-    gv_thread_join(thread);
-    assert_string_equal(codes_of(report), "");
+    assert_string_equal(codes_of(PLAN_DEFAULT()), "");
+    assert_null(idle_script);
 }
 
 TEST(a_rocm_job_holds_an_amd_gpu)
