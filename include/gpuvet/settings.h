@@ -9,7 +9,10 @@
 
 GV_BEGIN_DECLS
 
-/* Stands for all that cannot be switched off: plain arithmetic, memory, a faulty unit, a lost or unhealthy GPU. */
+/*
+ * Stands for all that cannot be switched off: plain arithmetic, memory, 8-bit colour, every depth format at once,
+ * answers that vary, a lost or unhealthy GPU.
+ */
 #define GV_FEATURE_CORE "core"
 
 /* This struct never grows. */

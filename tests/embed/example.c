@@ -21,6 +21,13 @@ TEST(it_switches_off_the_feature_that_the_isolated_check_found_wrong_and_plays_o
     assert_int_equal(ran.status, 0);
 }
 
+TEST(it_refuses_a_gpu_with_a_faulty_texture_unit)
+{
+    outcome ran = run_shell("%s " ENGINE " --in-process", with_fault("wrong-op,op=ImageFetch,bit=22,workgroup=1"));
+    assert_int_equal(ran.status, 1);
+    assert_contains(ran.out, "wrong answers from: core (graphics.textures)");
+}
+
 TEST(it_outlives_a_driver_that_crashes_in_the_isolated_check)
 {
     outcome ran = run_shell("%s " ENGINE, with_fault("crash,call=vkCreateComputePipelines"));
@@ -34,6 +41,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_stops_at_bad_memory),
         cmocka_unit_test(it_switches_off_the_feature_that_the_isolated_check_found_wrong_and_plays_on),
+        cmocka_unit_test(it_refuses_a_gpu_with_a_faulty_texture_unit),
         cmocka_unit_test(it_outlives_a_driver_that_crashes_in_the_isolated_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

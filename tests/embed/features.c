@@ -36,6 +36,28 @@ TEST(a_wrong_answer_names_its_feature_and_what_cannot_be_switched_off_is_core)
 TEST(one_unit_that_disagrees_with_the_others_is_core_whatever_it_computed)
 {
     assert_contains(failed_under("wrong-op,op=FMul,type=f16,bit=9,workgroup=1", "device.floats"), "core");
+    /* The host checks one of three workgroups, so with one of these it sees the wrong picture itself. */
+    for (int group = 0; group < 3; group++)
+        assert_contains(failed_under(format_text("wrong-op,op=ImageFetch,bit=22,workgroup=%d", group),
+                                     "graphics.compressed --preset quick --seed 1"),
+                        "core");
+}
+
+TEST(a_picture_that_is_wrong_only_once_is_core_whatever_its_format)
+{
+    assert_contains(failed_under("bad-pixel,at=1,times=1", "graphics.multisample"), "core");
+    assert_string_equal(failed_under("bad-pixel,at=2,times=1", "graphics.multisample"), "core");
+    assert_string_equal(failed_under("bad-texel,format=R16G16B16A16_SFLOAT", "graphics.storage"),
+                        "VK_FORMAT_R16G16B16A16_SFLOAT");
+}
+
+TEST(a_fault_in_formats_that_no_engine_can_avoid_is_core)
+{
+    assert_contains(failed_under("wrong-op,op=ImageFetch,bit=22", "graphics.textures --preset quick"), "core");
+    assert_string_equal(failed_under("bad-texel,format=R8G8B8A8_SRGB", "graphics.textures"),
+                        "VK_FORMAT_R8G8B8A8_SRGB core");
+    assert_string_equal(failed_under("wrong-depth", "graphics.depth"), "VK_FORMAT_D32_SFLOAT VK_FORMAT_D16_UNORM core");
+    assert_lacks(failed_under("wrong-stencil", "graphics.depth"), "core");
 }
 
 TEST(each_name_comes_once_and_only_from_failures_of_the_device)
@@ -74,6 +96,7 @@ TEST(quick_gives_the_rates_and_names_its_objects)
                                   VK_OBJECT_TYPE_SHADER_MODULE, VK_OBJECT_TYPE_COMMAND_BUFFER, VK_OBJECT_TYPE_FENCE};
     for (size_t i = 0; i < GV_COUNT(types); i++)
         assert_true(calls.named_types >> types[i] & 1);
+    assert_int_equal(calls.unnamed_allocations, 0);
     gv_report_destroy(report);
     gv_context_destroy(context);
     close_lender(&engine);
@@ -201,6 +224,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrong_answer_names_its_feature_and_what_cannot_be_switched_off_is_core),
         cmocka_unit_test(one_unit_that_disagrees_with_the_others_is_core_whatever_it_computed),
+        cmocka_unit_test(a_picture_that_is_wrong_only_once_is_core_whatever_its_format),
+        cmocka_unit_test(a_fault_in_formats_that_no_engine_can_avoid_is_core),
         cmocka_unit_test(each_name_comes_once_and_only_from_failures_of_the_device),
         cmocka_unit_test(quick_gives_the_rates_and_names_its_objects),
         cmocka_unit_test(an_engines_own_graphics_check_takes_the_place_of_gpuvets_namesake),

@@ -51,6 +51,7 @@ static VkResult count_allocation(VkDevice device, const VkMemoryAllocateInfo *in
                                  VkDeviceMemory *memory)
 {
     VkResult result = vkAllocateMemory(device, info, host, memory);
+    calls.unnamed_allocations += result == VK_SUCCESS;
     if (result == VK_SUCCESS)
         note_allocation(VK_NULL_HANDLE, *memory, info->allocationSize);
     return result;
@@ -65,8 +66,10 @@ static void count_release(VkDevice device, VkDeviceMemory memory, const VkAlloca
 static VkResult count_name(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info)
 {
     (void)device;
-    if (info->objectHandle && strncmp(info->pObjectName, "gpuvet ", 7) == 0 && info->objectType < 64)
+    if (info->objectHandle && strncmp(info->pObjectName, "gpuvet ", 7) == 0 && info->objectType < 64) {
         calls.named_types |= UINT64_C(1) << info->objectType;
+        calls.unnamed_allocations -= info->objectType == VK_OBJECT_TYPE_DEVICE_MEMORY;
+    }
     return VK_SUCCESS;
 }
 

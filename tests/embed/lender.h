@@ -21,6 +21,7 @@ typedef struct call_counts {
     _Atomic unsigned submissions, unlocked_submissions, submissions_by_opener;
     _Atomic uint64_t bytes_allocated, most_bytes_allocated;
     _Atomic uint64_t named_types; /* a bit for each VkObjectType */
+    _Atomic int unnamed_allocations;
     _Atomic unsigned freeze_from; /* while a test has this set, submissions from this one on do not return */
     _Atomic bool frozen;
 } call_counts;

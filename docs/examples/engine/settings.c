@@ -28,12 +28,13 @@ bool engine_adapt_settings(engine_settings *settings, const gv_report *report)
     for (size_t i = 0; gv_failed_feature_at(report, NULL, i, &failed); i++)
         printf("wrong answers from: %s (%s)\n", failed.name, failed.failure.result->id);
 
-    /* This engine uses no other optional feature, so it can ignore the rest. */
+    /* Name every format and optional feature that your engine uses. Only the others can be ignored. */
     settings->subgroups &= !gv_feature_failed(report, NULL, "subgroups");
     settings->half_floats &= !gv_feature_failed(report, NULL, "shaderFloat16");
     settings->hdr &= !gv_feature_failed(report, NULL, "VK_FORMAT_R16G16B16A16_SFLOAT");
     settings->bc7 &= !gv_feature_failed(report, NULL, "VK_FORMAT_BC7_UNORM_BLOCK");
-    return was_tested(report) && !gv_feature_failed(report, NULL, GV_FEATURE_CORE);
+    bool can_draw = !gv_feature_failed(report, NULL, "VK_FORMAT_R32_UINT");
+    return can_draw && was_tested(report) && !gv_feature_failed(report, NULL, GV_FEATURE_CORE);
 }
 
 static const char *state(bool on)

@@ -22,15 +22,34 @@ static bool has_code(const gv_finding *finding, const gv_code *code)
     return code && strcmp(finding->code, code->name) == 0;
 }
 
-static void add_name(gv_finding *finding, const char *name)
+static const char *names_in(const gv_finding *finding)
 {
     const gv_field *field = gv_fields_find(&finding->evidence, evidence_name);
-    const char *list = field ? field->text : "";
+    return field ? field->text : "";
+}
+
+static bool has_name(const gv_finding *finding, const char *name)
+{
     size_t length = strlen(name);
-    for (const char *at = list; *at; at += strcspn(at, ","), at += strspn(at, ", "))
+    for (const char *at = names_in(finding); *at; at += strcspn(at, ","), at += strspn(at, ", "))
         if (strcspn(at, ",") == length && strncmp(at, name, length) == 0)
-            return;
-    gv_set_text(&finding->evidence, evidence_name, "%s%s%s", list, *list ? ", " : "", name);
+            return true;
+    return false;
+}
+
+static void add_name(gv_finding *finding, const char *name)
+{
+    const char *list = names_in(finding);
+    if (!has_name(finding, name))
+        gv_set_text(&finding->evidence, evidence_name, "%s%s%s", list, *list ? ", " : "", name);
+}
+
+bool gv_blames_feature(const gv_result *result, const char *feature)
+{
+    for (size_t i = 0; i < result->finding_count; i++)
+        if (has_name(result->findings[i], feature))
+            return true;
+    return false;
 }
 
 void gv_blame_feature(gv_result *result, const gv_code *code, const char *feature)

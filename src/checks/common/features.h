@@ -13,6 +13,9 @@ const char *gv_feature_for(gv_capabilities needs);
  */
 void gv_blame_feature(gv_result *result, const gv_code *code, const char *feature);
 
+/* Whether any of the result's findings has that name. */
+bool gv_blames_feature(const gv_result *result, const char *feature);
+
 /* Puts a check's wrong answers that name no feature down to the one that it needs, if it needs any. */
 void gv_blame_needed_feature(const gv_check *check, gv_result *result);
 

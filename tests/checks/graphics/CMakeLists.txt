@@ -1,3 +1,5 @@
 gv_add_test(faults)
 gv_add_test(references)
 add_dependencies(test_graphics_faults gpuvet_fault_layer)
+gv_add_test(rerun)
+target_link_libraries(test_graphics_rerun PRIVATE gpuvet_test_harness)

@@ -68,7 +68,7 @@ TEST(formats_beyond_the_third_finding_are_still_named)
     const gv_result *result = result_of(run_faulty("bad-texel", "graphics.textures"), "graphics.textures");
     assert_int_equal(result->finding_count, 3);
     assert_string_equal(evidence_text(result->findings[2], "features"),
-                        "VK_FORMAT_R16G16_SINT, VK_FORMAT_R16G16B16A16_SFLOAT");
+                        "VK_FORMAT_R16G16_SINT, core, VK_FORMAT_R16G16B16A16_SFLOAT");
 }
 
 TEST(a_bad_texel_fails_each_check_that_uploads_one)

@@ -1,6 +1,7 @@
 /* Compares pictures, and keeps a part of the first wrong one in the report. */
 #include "checks/common/drawing/compare.h"
 
+#include "checks/common/features.h"
 #include "checks/common/stress/units.h"
 #include "report/model/picture.h"
 
@@ -151,6 +152,32 @@ static void set_channels(gv_fields *evidence, const char *name, const double val
     gv_set_text(evidence, name, "%.10g, %.10g, %.10g, %.10g", value[0], value[1], value[2], value[3]);
 }
 
+static bool blames_format(const gv_result *result, gv_format_id format)
+{
+    return gv_blames_feature(result, gv_texel_format_of(format)->name);
+}
+
+/*
+ * No engine can do without 8-bit colour, or without a depth buffer. Those cases also stand for the many formats that
+ * are not tested, since a fault that is in every format shows in them.
+ */
+static bool blames_essential_formats(const gv_result *result)
+{
+    return blames_format(result, GV_R8G8B8A8_UNORM) || blames_format(result, GV_R8G8B8A8_SRGB) ||
+           blames_format(result, GV_B8G8R8A8_UNORM) || blames_format(result, GV_B8G8R8A8_SRGB) ||
+           (blames_format(result, GV_D16_UNORM) && blames_format(result, GV_D32_SFLOAT));
+}
+
+/* A picture that changes from one time to the next is not its format's fault. */
+static void blame(gv_result *result, const picture_comparison *both)
+{
+    if (both->first)
+        return;
+    gv_blame_feature(result, both->found->code, both->found->feature);
+    if (blames_essential_formats(result))
+        gv_blame_feature(result, both->found->code, NULL);
+}
+
 static void report(gv_check_context *ctx, const picture_comparison *both, const wrong_pixels *sum)
 {
     const gv_found_picture *found = both->found;
@@ -173,7 +200,7 @@ static void report(gv_check_context *ctx, const picture_comparison *both, const 
                 sum->channels & 4 ? "B" : "", sum->channels & 8 ? "A" : "");
     gv_set_text(evidence, "area", "(%u, %u) to (%u, %u) of %u x %u", sum->left, sum->y, sum->right, sum->bottom,
                 found->width, found->height);
-    gv_name_at_fault(ctx, found->feature);
+    blame(gv_result_of(ctx), both);
     gv_count_errors(ctx, sum->wrong);
     keep_picture(ctx, both, sum);
 }
@@ -203,15 +230,10 @@ bool gv_expect_repeat(gv_check_context *ctx, const gv_found_picture *found, cons
         ctx, (picture_comparison){.found = found, .expected = {found->width, found->height, NULL}, .first = first});
 }
 
-void gv_name_at_fault(gv_check_context *ctx, const char *feature)
+void gv_blame_core_if_changed(gv_check_context *ctx, const gv_found_picture *found, const uint8_t *other)
 {
-    const gv_result *result = gv_result_of(ctx);
-    if (!feature || !result->finding_count)
-        return;
-    gv_fields *evidence = gv_evidence(result->findings[result->finding_count - 1]);
-    const gv_field *known = gv_fields_find(evidence, "features");
-    if (!known || !strstr(known->text, feature))
-        gv_set_text(evidence, "features", "%s%s%s", known ? known->text : "", known ? ", " : "", feature);
+    if (memcmp(found->texels, other, gv_picture_bytes(found)) != 0)
+        gv_blame_feature(gv_result_of(ctx), found->code, NULL);
 }
 
 void gv_add_to_count(gv_check_context *ctx, const char *name, double amount)

@@ -9,7 +9,7 @@ extern const gv_code gv_code_wrong_texel, gv_code_wrong_pixel, gv_code_wrong_sam
 
 typedef struct gv_found_picture {
     const char *what;    /* a noun phrase, such as "the depth of the depth tests" */
-    const char *feature; /* the Vulkan feature or format that a wrong picture blames; may be NULL */
+    const char *feature; /* the Vulkan feature or format that a wrong picture blames; NULL is the core */
     const gv_code *code;
     gv_format_id format;
     uint32_t width, height;
@@ -27,8 +27,13 @@ bool gv_expect_picture(gv_check_context *ctx, const gv_found_picture *found, gv_
 /* Vulkan promises that the same commands give the same bits, even where it does not say which. */
 bool gv_expect_repeat(gv_check_context *ctx, const gv_found_picture *found, const uint8_t *first);
 
-/* Adds a name to the evidence `features` of the check's last finding. Accepts NULL. */
-void gv_name_at_fault(gv_check_context *ctx, const char *feature);
+/* For a picture that was wrong: its feature is not the cause if the same commands gave `other` another time. */
+void gv_blame_core_if_changed(gv_check_context *ctx, const gv_found_picture *found, const uint8_t *other);
+
+static inline size_t gv_picture_bytes(const gv_found_picture *found)
+{
+    return (size_t)found->width * found->height * gv_texel_format_of(found->format)->bytes;
+}
 
 /* Adds to a metric that counts. */
 void gv_add_to_count(gv_check_context *ctx, const char *name, double amount);

@@ -3,6 +3,8 @@
 
 #include "checks/common/stress/units.h"
 
+#include <string.h>
+
 /* Rays come last, since they open the device anew. */
 static const gv_check *const checks[] = {
     &gv_graphics_textures.check,
@@ -61,6 +63,19 @@ gv_workspace *gv_begin_drawing(gv_check_context *ctx)
 bool gv_may_run_case(gv_check_context *ctx)
 {
     return gv_tick(ctx) && !gv_result_finding(gv_result_of(ctx), gv_code_work_not_done.name);
+}
+
+bool gv_expect_picture_or_rerun(gv_workspace *space, const gv_found_picture *found, gv_expected_picture expected)
+{
+    if (gv_expect_picture(space->ctx, found, expected))
+        return true;
+    uint8_t *first = gv_case_memory(space, gv_picture_bytes(found), 1);
+    if (first) {
+        memcpy(first, found->texels, gv_picture_bytes(found));
+        if (gv_run_workspace(space))
+            gv_blame_core_if_changed(space->ctx, found, first);
+    }
+    return false;
 }
 
 void gv_load_graphics_pipelines(gv_check_context *ctx)

@@ -31,6 +31,9 @@ gv_workspace *gv_begin_drawing(gv_check_context *ctx);
 /* Whether another case should run. After work has gone missing, its results would say nothing. */
 bool gv_may_run_case(gv_check_context *ctx);
 
+/* gv_expect_picture for work that has no vote and no repeat. If it was wrong, the workspace's batch runs again. */
+bool gv_expect_picture_or_rerun(gv_workspace *space, const gv_found_picture *found, gv_expected_picture expected);
+
 /* Compiles the pipelines of every check in this preset, and submits no work. */
 void gv_load_graphics_pipelines(gv_check_context *ctx);
 

@@ -155,9 +155,9 @@ static void test_format(gv_workspace *space, gv_format_id format)
         char what[128];
         const char *name = gv_texel_format_of(format)->name;
         snprintf(what, sizeof what, "%s image of %s after copies and blits", i ? "a cleared" : "an uploaded", name);
-        right = gv_expect_picture(space->ctx,
-                                  &(gv_found_picture){what, name, &gv_code_wrong_texel, format, SIDE, SIDE, found[i]},
-                                  (gv_expected_picture){SIDE, SIDE, pair[i].texels});
+        right = gv_expect_picture_or_rerun(
+            space, &(gv_found_picture){what, name, &gv_code_wrong_texel, format, SIDE, SIDE, found[i]},
+            (gv_expected_picture){SIDE, SIDE, pair[i].texels});
     }
     gv_clear_workspace(space);
 }

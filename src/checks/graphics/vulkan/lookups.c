@@ -149,15 +149,11 @@ static const uint8_t *result_at(const gv_lookups *lookups, uint32_t index)
     return (const uint8_t *)gv_view_data(lookups->answers) + (size_t)index * RESULT_BYTES;
 }
 
-bool gv_expect_same_lookups(gv_check_context *ctx, gv_units *units, const gv_lookups *lookups, const char *work,
-                            const char *feature)
+bool gv_expect_same_lookups(gv_check_context *ctx, gv_units *units, const gv_lookups *lookups, const char *work)
 {
     const gv_vote *votes = (const void *)result_at(lookups, lookups->count);
     gv_add_to_count(ctx, "lookups", (double)lookups->count * lookups->groups);
-    if (gv_expect_votes(ctx, units, votes, lookups->groups, gv_majority(votes, lookups->groups), work))
-        return true;
-    gv_name_at_fault(ctx, feature);
-    return false;
+    return gv_expect_votes(ctx, units, votes, lookups->groups, gv_majority(votes, lookups->groups), work);
 }
 
 bool gv_expect_lookups(gv_check_context *ctx, const gv_lookups *lookups, uint32_t first, uint32_t end,

@@ -30,9 +30,8 @@ void gv_record_texture_lookups(gv_workspace *space, gv_lookups *lookups, const g
 
 gv_image_desc gv_image_of_texture(const gv_texture *texture);
 
-/* Expects the workgroups to have agreed. `work` is a noun phrase. */
-bool gv_expect_same_lookups(gv_check_context *ctx, gv_units *units, const gv_lookups *lookups, const char *work,
-                            const char *feature);
+/* Expects the workgroups to have agreed. After a wrong picture, this tells a faulty unit from a faulty format. */
+bool gv_expect_same_lookups(gv_check_context *ctx, gv_units *units, const gv_lookups *lookups, const char *work);
 
 /* Expects the results from `first` to `end`. Of `picture`, the height and texels are worked out. */
 bool gv_expect_lookups(gv_check_context *ctx, const gv_lookups *lookups, uint32_t first, uint32_t end,

@@ -60,7 +60,7 @@ static double try_texturing(gv_workspace *space, gv_units *units, uint32_t group
     gv_record_texture_lookups(space, &lookups, &texture, (const uint8_t *)data);
     gv_found_picture picture = {"the timed samples", NULL, &gv_code_wrong_texel, GV_R32G32B32A32_SFLOAT, .width = 8};
     if (!gv_run_workspace(space) || !gv_expect_lookups(space->ctx, &lookups, 0, LOOKUPS, picture) ||
-        !gv_expect_same_lookups(space->ctx, units, &lookups, picture.what, NULL))
+        !gv_expect_same_lookups(space->ctx, units, &lookups, picture.what))
         return 0;
     return (double)groups * LOOKUPS * SAMPLES / gv_workspace_seconds(space, lookups.began, lookups.ended);
 }

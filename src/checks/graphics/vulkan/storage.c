@@ -47,7 +47,7 @@ static const uint8_t *record(gv_workspace *space, const struct storage_case *tes
     return gv_download_image(space, &image, VK_IMAGE_ASPECT_COLOR_BIT);
 }
 
-static bool expect(gv_check_context *ctx, const char *work, gv_format_id format, gv_found_picture found,
+static bool expect(gv_workspace *space, const char *work, gv_format_id format, gv_found_picture found,
                    const gv_bounded *expected)
 {
     char what[128];
@@ -56,7 +56,7 @@ static bool expect(gv_check_context *ctx, const char *work, gv_format_id format,
     found.feature = gv_texel_format_of(format)->name;
     found.code = &gv_code_wrong_texel;
     found.width = WIDTH;
-    return gv_expect_picture(ctx, &found, (gv_expected_picture){WIDTH, found.height, expected});
+    return gv_expect_picture_or_rerun(space, &found, (gv_expected_picture){WIDTH, found.height, expected});
 }
 
 static void exchange_texels(gv_workspace *space, const struct storage_case *test)
@@ -83,11 +83,11 @@ static void exchange_texels(gv_workspace *space, const struct storage_case *test
         (gv_launch){
             .views = {stored, loaded}, .arguments = arguments, .argument_bytes = sizeof arguments, .work = TEXELS});
     if (gv_run_workspace(space) &&
-        expect(space->ctx, "loads from", test->format,
+        expect(space, "loads from", test->format,
                (gv_found_picture){
                    .format = gv_widest_format(test->format), .height = HEIGHT, .texels = gv_view_data(loaded)},
                expected))
-        expect(space->ctx, "stores to", test->format,
+        expect(space, "stores to", test->format,
                (gv_found_picture){.format = test->format, .height = HEIGHT, .texels = left}, expected + TEXELS);
 }
 
@@ -127,7 +127,7 @@ static void apply_atomics(gv_workspace *space)
         return;
     for (uint32_t index = 0; index < launch.work; index++)
         expected[index % count].value[0] = texels[index % count] = apply_atomic(texels[index % count], index, salt);
-    expect(space->ctx, "atomic operations on", GV_R32_UINT,
+    expect(space, "atomic operations on", GV_R32_UINT,
            (gv_found_picture){.format = GV_R32_UINT, .height = ATOMIC_ROWS, .texels = left}, expected);
 }
 

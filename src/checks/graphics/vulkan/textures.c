@@ -1,4 +1,5 @@
 /* The texture units of every compute unit: each format, each shape, address modes, filters and compressed blocks. */
+#include "checks/common/features.h"
 #include "checks/graphics/blocks.h"
 #include "checks/graphics/vulkan/lookups.h"
 
@@ -148,21 +149,22 @@ static void verify(gv_check_context *ctx, gv_units *units, const gv_texture *tex
     static const char *const shapes[] = {"2D", "array", "3D", "cube"}, *const modes[] = {"repeated", "mirrored",
                                                                                          "clamped", "bordered"};
     const gv_texel_format *format = gv_texel_format_of(texture->format);
-    const char *const kinds[] = {"fetches", texture->linear ? "filtered samples" : "nearest samples", "gathers",
-                                 "lookups"};
+    const char *const kinds[] = {"fetches", texture->linear ? "filtered samples" : "nearest samples", "gathers"};
     const uint32_t ends[] = {0, lookups->fetch_end, lookups->sample_end, lookups->count};
+    char source[128], what[160];
+    snprintf(source, sizeof source, "a %s %s texture of %s", modes[texture->address], shapes[texture->shape],
+             format->name);
     bool right = true;
     for (size_t i = 0; i < GV_COUNT(kinds) && right; i++) {
-        char what[160];
-        snprintf(what, sizeof what, "the %s from a %s %s texture of %s", kinds[i], modes[texture->address],
-                 shapes[texture->shape], format->name);
+        snprintf(what, sizeof what, "the %s from %s", kinds[i], source);
         gv_found_picture picture = {what, format->name, &gv_code_wrong_texel, gv_widest_format(texture->format),
                                     .width = texture->size[0]};
-        right = i + 1 < GV_COUNT(ends) ? gv_expect_lookups(ctx, lookups, ends[i], ends[i + 1], picture)
-                                       : gv_expect_same_lookups(ctx, units, lookups, what, format->name);
+        right = gv_expect_lookups(ctx, lookups, ends[i], ends[i + 1], picture);
     }
     if (!right && format->needs)
-        gv_name_at_fault(ctx, gv_capability_name(format->needs));
+        gv_blame_feature(gv_result_of(ctx), &gv_code_wrong_texel, gv_capability_name(format->needs));
+    snprintf(what, sizeof what, "the lookups from %s", source);
+    gv_expect_same_lookups(ctx, units, lookups, what);
 }
 
 static void test_texture(gv_workspace *space, gv_units *units, gv_texture texture)

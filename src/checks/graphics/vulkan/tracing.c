@@ -113,8 +113,10 @@ static void trace(gv_workspace *space, gv_units *units)
         (VkWriteDescriptorSet){.pNext = &structure, .descriptorType = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR});
     gv_found_picture hits = {"the rays' hits", gv_capability_name(GV_CAN_RAY_QUERY), &gv_code_wrong_ray_hit,
                              GV_R32G32B32A32_SFLOAT, .width = GV_RAY_SIDE};
-    if (gv_run_workspace(space) && gv_expect_lookups(space->ctx, &lookups, 0, lookups.count, hits))
-        gv_expect_same_lookups(space->ctx, units, &lookups, hits.what, hits.feature);
+    if (gv_run_workspace(space)) {
+        gv_expect_lookups(space->ctx, &lookups, 0, lookups.count, hits);
+        gv_expect_same_lookups(space->ctx, units, &lookups, hits.what);
+    }
     gv_clear_workspace(space);
 }
 

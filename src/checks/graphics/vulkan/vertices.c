@@ -83,7 +83,8 @@ static void run_round(gv_workspace *space)
                                     GV_SCENE_SIDE,
                                     ROWS,
                                     found + i * VERTICES * SLOT_BYTES};
-        gv_expect_picture(space->ctx, &picture, (gv_expected_picture){GV_SCENE_SIDE, ROWS, expected + i * VERTICES});
+        gv_expect_picture_or_rerun(space, &picture,
+                                   (gv_expected_picture){GV_SCENE_SIDE, ROWS, expected + i * VERTICES});
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "checks/common/drawing/compare.h"
 #include "checks/common/drawing/vulkan/pipelines.h"
+#include "checks/common/features.h"
 #include "checks/common/stress/units.h"
 
 #include <stdio.h>
@@ -290,8 +291,11 @@ static bool verify_picture(gv_check_context *ctx, const gv_rendering *rendering,
     snprintf(what, sizeof what, "the %s (%s) of %s", part, name, rendering->name);
     uint32_t side = rendering->framebuffer.side;
     gv_found_picture found = {what, rendering->feature, &gv_code_wrong_pixel, format, side, side, first};
-    if (!gv_expect_picture(ctx, &found, (gv_expected_picture){GV_SCENE_SIDE, GV_SCENE_SIDE, expected}))
+    if (!gv_expect_picture(ctx, &found, (gv_expected_picture){GV_SCENE_SIDE, GV_SCENE_SIDE, expected})) {
+        if (repeat)
+            gv_blame_core_if_changed(ctx, &found, repeat);
         return false;
+    }
     found.texels = repeat;
     return !repeat || gv_expect_repeat(ctx, &found, first);
 }
@@ -312,7 +316,9 @@ static bool verify_counts(gv_workspace *space, const gv_rendering *rendering, co
                     (unsigned long long)counts[query], (unsigned long long)least, (unsigned long long)most);
         gv_set_number(gv_evidence(finding), "expected", (double)least);
         gv_set_number(gv_evidence(finding), "found", (double)counts[query]);
-        gv_name_at_fault(space->ctx, precise ? gv_capability_name(GV_CAN_PRECISE_OCCLUSION) : NULL);
+        bool right_if_imprecise = !least || counts[query];
+        gv_blame_feature(gv_result_of(space->ctx), &gv_code_wrong_sample_count,
+                         right_if_imprecise ? gv_capability_name(GV_CAN_PRECISE_OCCLUSION) : NULL);
         return false;
     }
     return true;
