@@ -59,7 +59,11 @@ gv_status gv_create_layouts(gv_gpu *gpu, gv_pipeline_layouts *layouts, gv_error 
         info.setLayoutCount = GV_COUNT(sets);
         info.pSetLayouts = sets;
         CREATE(layouts->compute[use], vkCreatePipelineLayout, &info);
+        GV_NAME(gpu, DESCRIPTOR_SET_LAYOUT, layouts->images[use], "graphics check");
+        GV_NAME(gpu, PIPELINE_LAYOUT, layouts->compute[use], "graphics check");
     }
+    GV_NAME(gpu, PIPELINE_LAYOUT, layouts->drawing, "graphics check");
+    GV_NAME(gpu, DESCRIPTOR_SET_LAYOUT, layouts->buffers, "graphics check");
     return status;
 }
 
@@ -85,6 +89,7 @@ static gv_status create_stage(gv_gpu *gpu, const gv_spirv *spirv, VkShaderStageF
         .pCode = spirv->words,
     };
     CREATE(stage->module, vkCreateShaderModule, &info);
+    GV_NAME(gpu, SHADER_MODULE, stage->module, spirv->name);
     return status;
 }
 

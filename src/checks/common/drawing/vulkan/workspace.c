@@ -127,6 +127,7 @@ static void allocate_block(gv_workspace *space, struct gv_memory_block *block)
     };
     if (!gv_vk(space->ctx, GV_VK_CALL(space->gpu, vkAllocateMemory, &info, NULL, &block->memory), "vkAllocateMemory"))
         block->memory = VK_NULL_HANDLE;
+    GV_NAME(space->gpu, DEVICE_MEMORY, block->memory, "graphics check");
 }
 
 /* GV_NO_MEMORY_TYPE stands for staging. The bytes taken end at the block's `used`. NULL after an error. */
