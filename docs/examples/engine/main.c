@@ -194,17 +194,23 @@ int main(int argc, char **argv)
     printf("key: %s\n", gv_cache_key(report->devices[0]));
     engine_settings settings = engine_choose_settings(report);
     bool usable = act_on(report, &settings) && act_on(patrol(context, &renderer), &settings);
-    if (usable)
+    if (usable) {
         engine_print_settings(&settings);
-    else
+        gv_context_destroy(context);
+    } else {
         puts("this GPU cannot be relied on");
-    gv_context_destroy(context);
+    }
 
     /* gpuvet has a volk of its own, which must have left the engine's alone. */
     bool undisturbed = vkQueueSubmit == own_submit && volkGetLoadedDevice() == device.handle &&
                        volkGetLoadedInstance() == device.instance && !renderer.wrong_frames;
     printf("frames: %u, %s\n", renderer.frames, undisturbed ? "undisturbed" : "disturbed");
+    /* gpuvet's thread may be stuck in the driver, or its work still be in the queue, so the device must stay. */
+    if (!usable) {
+        fflush(stdout);
+        _Exit(1);
+    }
     engine_destroy_renderer(&renderer);
     engine_close(&device, cache_path);
-    return usable && undisturbed ? 0 : 1;
+    return undisturbed ? 0 : 1;
 }
