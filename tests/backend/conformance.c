@@ -237,14 +237,18 @@ int main(void)
         cmocka_unit_test_teardown(what_unfinished_work_uses_is_kept_until_it_ends, close_device),
     };
     /* A process for each back end: the software drivers bring two versions of LLVM, which cannot share one. */
-    int failures = 0;
+    int outcome = EXIT_SUCCESS;
     for (size_t i = 0; i < GV_COUNT(backends); i++) {
         backend = backends[i];
         pid_t child = fork();
         if (child == 0)
             exit(cmocka_run_group_tests_name(backend->name, tests, NULL, NULL));
         int status;
-        failures += child < 0 || waitpid(child, &status, 0) != child || status != 0;
+        bool exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+        if (!exited || (WEXITSTATUS(status) != EXIT_SUCCESS && WEXITSTATUS(status) != EXIT_SKIPPED))
+            outcome = EXIT_FAILURE;
+        else if (outcome == EXIT_SUCCESS)
+            outcome = WEXITSTATUS(status);
     }
-    return failures;
+    return outcome;
 }

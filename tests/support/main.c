@@ -8,10 +8,6 @@
  */
 #include "support/support.h"
 
-enum {
-    EXIT_SKIPPED = 77
-};
-
 static char **wanted_parts;
 static bool skipped;
 

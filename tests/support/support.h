@@ -28,6 +28,11 @@
 #define fail() abort()
 #endif
 
+/* A test program's status if a test was skipped and none failed. */
+enum {
+    EXIT_SKIPPED = 77
+};
+
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
 #define assert_contains(text, part) check_contains(text, part, true, __FILE__, __LINE__)
