@@ -37,6 +37,14 @@ TEST(swiftshader_passes_every_case)
     assert_true(gv_result_metric(result_of(ran, "graphics.compressed"), "cases") >= 11);
 }
 
+/* In these scenes, two triangles come so close that it matters where in a pixel their depths are taken. */
+TEST(swiftshader_passes_although_it_mirrors_a_samples_depth)
+{
+    const int seeds[] = {92, 109, 130};
+    for (size_t i = 0; i < GV_COUNT(seeds); i++)
+        expect_passes(run_checks(with_drivers("SWIFTSHADER"), "--only graphics.multisample --seed %d", seeds[i]), 1);
+}
+
 TEST(quick_runs_a_slice_and_gives_rates)
 {
     outcome ran =
@@ -186,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_lavapipes_pass),
         cmocka_unit_test(swiftshader_passes_every_case),
+        cmocka_unit_test(swiftshader_passes_although_it_mirrors_a_samples_depth),
         cmocka_unit_test(quick_runs_a_slice_and_gives_rates),
         cmocka_unit_test(a_bad_texel_blames_its_format_alone_and_shows_in_the_picture),
         cmocka_unit_test(formats_beyond_the_third_finding_are_still_named),

@@ -8,7 +8,7 @@
 #include <math.h>
 
 static gv_scene scene;
-static const gv_raster_limits limits = {8, true};
+static const gv_raster_limits limits = {.subpixel_bits = 8, .standard_sample_places = true};
 
 TEST(texels_decode_to_known_values)
 {

@@ -252,7 +252,8 @@ bool gv_rasterize(const gv_scene *scene, gv_raster_limits limits, gv_arena *aren
     const gv_texel_format *depth = gv_texel_format_of(scene->targets.depth);
     uint32_t count = gv_samples_of(&scene->targets);
     /* A depth changes by 1/256 a pixel at most. It may be taken a subpixel off, and be stored in 16 bits. */
-    double off = count > 1 && !limits.standard_sample_places ? 1.5 : ldexp(1, -(int)limits.subpixel_bits);
+    bool anywhere_in_pixel = count > 1 && (!limits.standard_sample_places || limits.misplaces_depths);
+    double off = anywhere_in_pixel ? 1.5 : ldexp(1, -(int)limits.subpixel_bits);
     rasterizer work = {
         scene, limits, reference, count, gv_colour_count(&scene->targets), .depth_error = 0x1p-14 + off / 256};
     *reference = (gv_reference){0};

@@ -8,6 +8,7 @@
 typedef struct gv_raster_limits {
     uint32_t subpixel_bits;
     bool standard_sample_places;
+    bool misplaces_depths; /* a sample's depth may be taken elsewhere in its pixel */
 } gv_raster_limits;
 
 /* Each picture has GV_SCENE_PIXELS texels, or is NULL. A scene with several samples has only its resolved colour. */

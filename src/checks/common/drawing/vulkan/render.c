@@ -344,15 +344,23 @@ static const uint64_t *read_counts(gv_workspace *space, const gv_rendering *rend
     return NULL;
 }
 
+/* SwiftShader mirrors a sample across the middle of its pixel, from left to right, when it works out the depth. */
+static gv_raster_limits raster_limits_of(const gv_gpu *gpu)
+{
+    const gv_vulkan_physical *physical = gv_vk_physical(gpu->physical);
+    return (gv_raster_limits){
+        .subpixel_bits = physical->properties.limits.subPixelPrecisionBits,
+        .standard_sample_places = physical->properties.limits.standardSampleLocations,
+        .misplaces_depths = physical->driver.driverID == VK_DRIVER_ID_GOOGLE_SWIFTSHADER,
+    };
+}
+
 bool gv_verify_scene(gv_workspace *space, gv_rendering *rendering)
 {
     gv_check_context *ctx = space->ctx;
     const gv_scene *scene = rendering->scene;
-    const VkPhysicalDeviceLimits *limits = &gv_vk_physical(space->gpu->physical)->properties.limits;
     gv_reference *reference = &rendering->reference;
-    if (!reference->colours[0] &&
-        !gv_rasterize(scene, (gv_raster_limits){limits->subPixelPrecisionBits, limits->standardSampleLocations},
-                      &space->arena, reference))
+    if (!reference->colours[0] && !gv_rasterize(scene, raster_limits_of(space->gpu), &space->arena, reference))
         gv_give_up(ctx, GV_ERROR_HOST_MEMORY, "out of host memory");
     const uint64_t *counts = read_counts(space, rendering);
     if (!counts)
