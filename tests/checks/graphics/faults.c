@@ -45,6 +45,12 @@ TEST(swiftshader_passes_although_it_mirrors_a_samples_depth)
         expect_passes(run_checks(with_drivers("SWIFTSHADER"), "--only graphics.multisample --seed %d", seeds[i]), 1);
 }
 
+/* This seed's first stencil scene is such a one. */
+TEST(a_scene_that_rightly_rejects_every_sample_is_not_lost_work)
+{
+    expect_passes(run_checks(NULL, "--only graphics.depth --preset full --seed 209"), 1);
+}
+
 TEST(quick_runs_a_slice_and_gives_rates)
 {
     outcome ran =
@@ -195,6 +201,7 @@ int main(void)
         cmocka_unit_test(both_lavapipes_pass),
         cmocka_unit_test(swiftshader_passes_every_case),
         cmocka_unit_test(swiftshader_passes_although_it_mirrors_a_samples_depth),
+        cmocka_unit_test(a_scene_that_rightly_rejects_every_sample_is_not_lost_work),
         cmocka_unit_test(quick_runs_a_slice_and_gives_rates),
         cmocka_unit_test(a_bad_texel_blames_its_format_alone_and_shows_in_the_picture),
         cmocka_unit_test(formats_beyond_the_third_finding_are_still_named),

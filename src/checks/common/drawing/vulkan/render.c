@@ -324,6 +324,15 @@ static bool verify_counts(gv_workspace *space, const gv_rendering *rendering, co
     return true;
 }
 
+/* A random scene's stencil and depth tests may reject every sample. */
+static bool must_count_samples(const gv_rendering *rendering)
+{
+    for (uint32_t i = 0; i < rendering->scene->draw_count; i++)
+        if (rendering->reference.samples[i].least)
+            return true;
+    return false;
+}
+
 /* NULL if the draws did not run. It does not wait, since that could take for ever on a device that dropped them. */
 static const uint64_t *read_counts(gv_workspace *space, const gv_rendering *rendering)
 {
@@ -337,7 +346,7 @@ static const uint64_t *read_counts(gv_workspace *space, const gv_rendering *rend
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         any |= counts[i];
-    if (any && result == VK_SUCCESS)
+    if (result == VK_SUCCESS && (any || !must_count_samples(rendering)))
         return counts;
     gv_find(space->ctx, &gv_code_work_not_done, "The GPU did not do its work: in %s, %s.", rendering->name,
             result == VK_SUCCESS ? "no draw counted a sample" : "a draw never ended its query");
