@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "checks/common/features.h"
 #include "os/clock.h"
 #include "report/model/storage.h"
 
@@ -163,7 +162,6 @@ const gv_result *gv_session_run(gv_session *session, gv_report *report)
         gv_result_add_finding(result, &gv_code_not_run, "The check was not run, because %s.", session->halt);
     else
         gv_run_check(session, check, result);
-    gv_blame_needed_feature(check, result);
     if (session->options.fail_fast && result->verdict == GV_VERDICT_FAIL)
         session->halt = "an earlier one had failed";
     /* The command does not know a user's check. */

@@ -4,8 +4,6 @@
 #include <gpuvet/record.h>
 #include <gpuvet/settings.h>
 
-#include "checks/common/codes.h"
-
 #include <string.h>
 
 static const char evidence_name[] = "features";
@@ -19,7 +17,7 @@ const char *gv_feature_for(gv_capabilities needs)
 
 static bool has_code(const gv_finding *finding, const gv_code *code)
 {
-    return code && strcmp(finding->code, code->name) == 0;
+    return strcmp(finding->code, code->name) == 0;
 }
 
 static const char *names_in(const gv_finding *finding)
@@ -59,16 +57,6 @@ void gv_blame_feature(gv_result *result, const gv_code *code, const char *featur
             add_name(result->findings[i], feature ? feature : GV_FEATURE_CORE);
             return;
         }
-}
-
-void gv_blame_needed_feature(const gv_check *check, gv_result *result)
-{
-    for (size_t i = 0; check->needs && i < result->finding_count; i++) {
-        gv_finding *finding = result->findings[i];
-        bool wrong = has_code(finding, check->mismatch_code) || has_code(finding, &gv_code_wrong_result);
-        if (wrong && !gv_fields_find(&finding->evidence, evidence_name))
-            add_name(finding, gv_feature_for(check->needs));
-    }
 }
 
 size_t gv_count_findings(const gv_result *result, const gv_code *code)

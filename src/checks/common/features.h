@@ -16,9 +16,6 @@ void gv_blame_feature(gv_result *result, const gv_code *code, const char *featur
 /* Whether any of the result's findings has that name. */
 bool gv_blames_feature(const gv_result *result, const char *feature);
 
-/* Puts a check's wrong answers that name no feature down to the one that it needs, if it needs any. */
-void gv_blame_needed_feature(const gv_check *check, gv_result *result);
-
 /* With those that were only counted. */
 size_t gv_count_findings(const gv_result *result, const gv_code *code);
 
