@@ -43,6 +43,23 @@ TEST(one_unit_that_disagrees_with_the_others_is_core_whatever_it_computed)
                         "core");
 }
 
+TEST(an_answer_that_is_wrong_only_once_is_core_even_if_no_vote_shows_it)
+{
+    /* The third of these additions is the sum to which every workgroup adds. */
+    const char *sum = "wrong-op,op=AtomicIAdd,type=i64,site=3,bit=20,nth=1,invocation=0";
+    const char *shuffle = "wrong-op,op=GroupNonUniformShuffleXor,type=i32";
+    assert_string_equal(failed_under(sum, "device.atomics --preset quick"), "shaderBufferInt64Atomics");
+    assert_string_equal(failed_under(format_text("%s,times=1", sum), "device.atomics --preset quick"), "core");
+    assert_string_equal(failed_under(format_text("%s,times=1", shuffle), "device.subgroups --preset quick"), "core");
+}
+
+TEST(damaged_copies_are_core_whatever_feature_the_check_needs)
+{
+    assert_string_equal(failed_under("bad-copy,direction=upload", "device.float_modes,tensor.sustained"), "core");
+    assert_string_equal(failed_under("wrong-op,op=FSub,type=f32", "device.float_modes"),
+                        "VK_KHR_shader_float_controls");
+}
+
 TEST(a_picture_that_is_wrong_only_once_is_core_whatever_its_format)
 {
     assert_contains(failed_under("bad-pixel,at=1,times=1", "graphics.multisample"), "core");
@@ -224,6 +241,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrong_answer_names_its_feature_and_what_cannot_be_switched_off_is_core),
         cmocka_unit_test(one_unit_that_disagrees_with_the_others_is_core_whatever_it_computed),
+        cmocka_unit_test(an_answer_that_is_wrong_only_once_is_core_even_if_no_vote_shows_it),
+        cmocka_unit_test(damaged_copies_are_core_whatever_feature_the_check_needs),
         cmocka_unit_test(a_picture_that_is_wrong_only_once_is_core_whatever_its_format),
         cmocka_unit_test(a_fault_in_formats_that_no_engine_can_avoid_is_core),
         cmocka_unit_test(each_name_comes_once_and_only_from_failures_of_the_device),

@@ -103,7 +103,7 @@ static void blame_features(gv_check_context *ctx, const gv_op_test *test, unsign
     }
 }
 
-static void report_errors(gv_check_context *ctx, const gv_op_test *test, const gv_op_results *ops, const gv_code *code)
+static void report_errors(gv_check_context *ctx, const gv_op_results *ops, const gv_code *code)
 {
     const gv_op_error *first = ops->errors;
     gv_finding *finding = gv_find(ctx, code, "The %s operation '%s' gave %s where %s was due.", first->part,
@@ -118,7 +118,6 @@ static void report_errors(gv_check_context *ctx, const gv_op_test *test, const g
     gv_set_number(evidence, "invocation", first->lane);
     gv_set_text(evidence, "expected", "%s", first->expected);
     gv_set_text(evidence, "found", "%s", first->found);
-    blame_features(ctx, test, ops->wrong_parts, code);
     gv_count_errors(ctx, ops->wrong);
 }
 
@@ -128,12 +127,49 @@ static void add_to_metric(gv_check_context *ctx, const char *name, double amount
     gv_measure(ctx, amount + (isnan(before) ? 0 : before), "", "%s", name);
 }
 
+/* Runs the kernel on the staged operands. False if it gave no results to verify. */
+static bool run_kernel(gv_check_context *ctx, const gv_op_test *test, const desk *at, const gv_kernel *kernel,
+                       const gv_op_results *ops, uint32_t sampled_group)
+{
+    const uint32_t arguments[] = {sampled_group, ops->salt, (uint32_t)at->cells_address,
+                                  (uint32_t)(at->cells_address >> 32)};
+    /* A uniform buffer may be limited to 16 KiB. */
+    gv_view first_part = gv_view_part(at->operands, 0, (uint64_t)GV_OP_TEST_FIELDS * GV_OP_TEST_CASES);
+    gv_launch launch = {
+        .kernel = kernel,
+        .views = {test->reaches_indirectly ? first_part : at->operands, at->answers, at->cells},
+        .groups = {ops->groups},
+        .arguments = arguments,
+        .argument_bytes = sizeof arguments,
+        .work = (uint64_t)ops->groups * ops->lanes,
+    };
+    gv_batch_fill(gv_batch_of(ctx), at->cells, 0);
+    gv_copy(ctx, at->operands, at->staged_operands);
+    gv_dispatch(ctx, &launch);
+    /* All workgroups would agree on damaged operands, and the driver would be blamed. */
+    gv_batch_copy(gv_batch_of(ctx), at->returned_operands, at->operands);
+    gv_copy(ctx, at->cells_read, gv_view_part(at->cells, 0, GV_OP_TEST_COMMON_CELLS));
+    return gv_finish(ctx) && gv_check_round_trip(ctx, at->operands, gv_view_data(at->staged_operands),
+                                                 gv_view_data(at->returned_operands), "operands to the GPU and back");
+}
+
+/* A driver's bug, or a broken feature, is wrong again on the same operands. `ops` has not been verified yet. */
+static bool is_right_when_repeated(gv_check_context *ctx, const gv_op_test *test, const desk *at,
+                                   const gv_op_pipeline *pipeline, gv_op_results ops, uint32_t sampled_group)
+{
+    if (!run_kernel(ctx, test, at, pipeline->kernel, &ops, sampled_group))
+        return false;
+    verify_results(&ops, test, pipeline->variant->parts);
+    verify_cells(&ops, test, pipeline->variant->parts);
+    return !ops.wrong;
+}
+
 static void run_round(gv_check_context *ctx, gv_units *units, const gv_op_test *test, const desk *at,
                       const gv_op_pipeline *pipeline)
 {
     const gv_kernel *kernel = pipeline->kernel;
     unsigned parts = pipeline->variant->parts;
-    gv_op_results ops = {
+    gv_op_results drawn = {
         .operands = gv_view_data(at->staged_operands),
         .results = gv_view_data(at->answers),
         .cells = gv_view_data(at->cells_read),
@@ -143,29 +179,12 @@ static void run_round(gv_check_context *ctx, gv_units *units, const gv_op_test *
         .constant = pipeline->config.constant,
         .subgroup_size = pipeline->config.subgroup_size,
     };
-    draw(&ops, test, parts, gv_rng_of(ctx));
-    const uint32_t arguments[] = {gv_random(ctx) % ops.groups, ops.salt, (uint32_t)at->cells_address,
-                                  (uint32_t)(at->cells_address >> 32)};
-    /* A uniform buffer may be limited to 16 KiB. */
-    gv_view first_part = gv_view_part(at->operands, 0, (uint64_t)GV_OP_TEST_FIELDS * GV_OP_TEST_CASES);
-    gv_launch launch = {
-        .kernel = kernel,
-        .views = {test->reaches_indirectly ? first_part : at->operands, at->answers, at->cells},
-        .groups = {ops.groups},
-        .arguments = arguments,
-        .argument_bytes = sizeof arguments,
-        .work = (uint64_t)ops.groups * ops.lanes,
-    };
-    gv_batch_fill(gv_batch_of(ctx), at->cells, 0);
-    gv_copy(ctx, at->operands, at->staged_operands);
-    gv_dispatch(ctx, &launch);
-    /* All workgroups would agree on damaged operands, and the driver would be blamed. */
-    gv_batch_copy(gv_batch_of(ctx), at->returned_operands, at->operands);
-    gv_copy(ctx, at->cells_read, gv_view_part(at->cells, 0, GV_OP_TEST_COMMON_CELLS));
-    if (!gv_finish(ctx) || !gv_check_round_trip(ctx, at->operands, gv_view_data(at->staged_operands),
-                                                gv_view_data(at->returned_operands), "operands to the GPU and back"))
+    draw(&drawn, test, parts, gv_rng_of(ctx));
+    uint32_t sampled_group = gv_random(ctx) % drawn.groups;
+    if (!run_kernel(ctx, test, at, kernel, &drawn, sampled_group))
         return;
 
+    gv_op_results ops = drawn;
     const gv_vote *votes = (const gv_vote *)(const void *)(ops.results + GV_OP_TEST_RESULT_WORDS);
     bool agreed = gv_expect_votes(ctx, units, votes, ops.groups, gv_majority(votes, ops.groups), test->work);
     verify_results(&ops, test, parts);
@@ -173,11 +192,16 @@ static void run_round(gv_check_context *ctx, gv_units *units, const gv_op_test *
     bool alike = agreed && ops.wrong;
     verify_cells(&ops, test, parts);
     add_to_metric(ctx, "results_checked", (double)ops.verified);
-    if (ops.wrong)
-        report_errors(ctx, test, &ops, alike ? &gv_code_repeatable_wrong_result : &gv_code_wrong_result);
-    else if (agreed && votes->detail != ops.next_result)
+    if (ops.wrong && agreed && is_right_when_repeated(ctx, test, at, pipeline, drawn, sampled_group)) {
+        report_errors(ctx, &ops, &gv_code_varying_wrong_result);
+    } else if (ops.wrong) {
+        const gv_code *code = alike ? &gv_code_repeatable_wrong_result : &gv_code_wrong_result;
+        report_errors(ctx, &ops, code);
+        blame_features(ctx, test, ops.wrong_parts, code);
+    } else if (agreed && votes->detail != ops.next_result) {
         gv_give_up(ctx, GV_ERROR_ARGUMENT, "%s gave %u results, of which %u were marked", kernel->name, votes->detail,
                    ops.next_result);
+    }
 }
 
 static void report_parts(gv_check_context *ctx, const gv_op_test *test, unsigned parts)

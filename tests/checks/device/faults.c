@@ -75,6 +75,13 @@ TEST(one_low_bit_flipped_once_in_one_invocation_is_caught)
     }
 }
 
+TEST(an_error_of_all_workgroups_that_does_not_repeat_is_not_blamed_on_the_driver)
+{
+    outcome ran = run_checks(with_fault("wrong-op,op=GroupNonUniformQuadSwap,times=1"), "--only device.subgroups");
+    assert_string_equal(evidence_text(assert_finding(ran, "varying_wrong_result"), "operations"), "quad swap");
+    assert_null(finding_of(ran, "repeatable_wrong_result"));
+}
+
 /* Results that are easy to drop: the first of a sequence, or one field of several. */
 TEST(no_result_of_an_operation_goes_unchecked)
 {
@@ -187,6 +194,7 @@ int main(void)
         cmocka_unit_test(a_gpu_compiles_its_kernels_side_by_side_and_survives_the_loss_of_some),
         cmocka_unit_test(an_operation_that_is_wrong_everywhere_is_named),
         cmocka_unit_test(one_low_bit_flipped_once_in_one_invocation_is_caught),
+        cmocka_unit_test(an_error_of_all_workgroups_that_does_not_repeat_is_not_blamed_on_the_driver),
         cmocka_unit_test(no_result_of_an_operation_goes_unchecked),
         cmocka_unit_test(a_fault_on_rare_operands_is_narrowed_down_and_replayed),
         cmocka_unit_test(it_is_narrowed_down_through_opencl_too),
