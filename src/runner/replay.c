@@ -106,7 +106,7 @@ void gv_result_set_replay(gv_result *result, const gv_options *options, const gv
     if (given.memory_share > 0)
         append(&line, " --memory %g%%", given.memory_share * 100);
     if (check && check->flags & GV_CHECK_SUSTAINED && given.duration_seconds > 0)
-        append(&line, " --duration %.3fs", gv_options_seconds(&given, &check->info, device));
+        append(&line, " --duration %.3fs", fmax(gv_options_seconds(&given, &check->info, device), 0.001));
     if (given.timeout_seconds > 0)
         append(&line, " --timeout %.0fs", timeout_seconds(&given, result));
     if (given.baseline)
