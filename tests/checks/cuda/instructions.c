@@ -115,6 +115,13 @@ TEST(an_answer_that_all_sms_get_wrong_is_found_by_the_host)
     assert_true(evidence_number(assert_finding(ran, "repeatable_wrong_result"), "lane") == 0);
 }
 
+TEST(results_damaged_in_one_block_are_not_blamed_on_the_driver)
+{
+    outcome ran = run_scene(ALL, (scene){.fault = "wrong-results"});
+    assert_contains(assert_finding(ran, "varying_wrong_result")->message, ", 1 of ");
+    assert_null(finding_of(ran, "repeatable_wrong_result"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +131,7 @@ int main(void)
         cmocka_unit_test(each_architecture_runs_the_instructions_that_it_has),
         cmocka_unit_test(a_wrong_sm_is_named_with_the_instruction),
         cmocka_unit_test(an_answer_that_all_sms_get_wrong_is_found_by_the_host),
+        cmocka_unit_test(results_damaged_in_one_block_are_not_blamed_on_the_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

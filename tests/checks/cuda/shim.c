@@ -5,6 +5,7 @@
  *   wrong-sm         one block of each kernel that votes reports another digest
  *   wrong-fresh      the same, but only in the half of the digest that covers fresh operands
  *   wrong-wgmma      the same, in wgmma kernels alone
+ *   wrong-results    the first block of each kernel that votes has its results damaged, but not its digest
  *   short-copy       copies leave out their last words
  *   dropped-launch   kernels and graphs do not run
  *   dropped-edge     streams do not wait for events, nor nodes for other nodes
@@ -116,6 +117,8 @@ static CUresult LaunchKernel(CUfunction function, unsigned blocks, unsigned rows
         real.MemsetD32Async(digest, 1, 1, stream);
     if (votes && injects("wrong-fresh"))
         real.MemsetD32Async(digest + sizeof(uint32_t), 1, 1, stream);
+    if (votes && injects("wrong-results"))
+        real.MemsetD32Async(*(CUdeviceptr *)arguments[2], 0x7b7b7b7b, 2, stream);
     return result;
 }
 

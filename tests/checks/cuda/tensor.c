@@ -63,6 +63,11 @@ TEST(an_answer_that_all_sms_get_wrong_is_found_by_the_host)
     assert_each_type_finds("wrong-answer", "repeatable_wrong_result");
 }
 
+TEST(results_damaged_in_one_block_are_not_blamed_on_the_driver)
+{
+    assert_each_type_finds("wrong-results", "varying_wrong_result");
+}
+
 TEST(a_dropped_launch_is_not_blamed_on_arithmetic)
 {
     assert_each_type_finds("dropped-launch", "work_not_done");
@@ -116,6 +121,7 @@ int main(void)
         cmocka_unit_test(each_architecture_runs_the_types_that_it_has),
         cmocka_unit_test(a_kernel_too_new_for_the_driver_is_left_out),
         cmocka_unit_test(an_answer_that_all_sms_get_wrong_is_found_by_the_host),
+        cmocka_unit_test(results_damaged_in_one_block_are_not_blamed_on_the_driver),
         cmocka_unit_test(a_dropped_launch_is_not_blamed_on_arithmetic),
         cmocka_unit_test(a_wrong_sm_is_named),
         cmocka_unit_test(an_sm_that_gets_no_work_is_reported),

@@ -50,7 +50,7 @@ TEST(a_low_bit_that_is_wrong_everywhere_fails_integers_and_marks_floats_inexact)
 }
 
 /* With no time to spare, the fifth launch in fp16 is the last, and the first of its kind was exact. Two retrials
- * follow. */
+ * follow, and a third if the second is wrong. */
 static outcome run_inexact_from_the_fifth(int launches)
 {
     const char *fault = with_fault("wrong-op,op=CooperativeMatrixMulAddKHR,site=1,type=f32,at=5,times=%d", launches);
@@ -59,8 +59,15 @@ static outcome run_inexact_from_the_fifth(int launches)
 
 TEST(a_unit_that_was_exact_must_stay_so_on_the_same_operands)
 {
-    outcome ran = run_inexact_from_the_fifth(3);
+    outcome ran = run_inexact_from_the_fifth(4);
     assert_true(evidence_number(assert_finding(ran, "repeatable_wrong_result"), "tolerance_ulps") == 0);
+    assert_finding(run_inexact_from_the_fifth(3), "varying_wrong_result");
+}
+
+TEST(the_command_that_repeats_a_very_short_run_has_a_duration_above_zero)
+{
+    assert_contains(assert_finding(run_inexact_from_the_fifth(4), "repeatable_wrong_result")->replay,
+                    "--duration 0.001s");
 }
 
 TEST(a_unit_may_be_inexact_on_other_operands_if_it_repeats_itself)
@@ -93,6 +100,7 @@ int main(void)
         cmocka_unit_test(a_sustained_run_gives_rates),
         cmocka_unit_test(a_low_bit_that_is_wrong_everywhere_fails_integers_and_marks_floats_inexact),
         cmocka_unit_test(a_unit_that_was_exact_must_stay_so_on_the_same_operands),
+        cmocka_unit_test(the_command_that_repeats_a_very_short_run_has_a_duration_above_zero),
         cmocka_unit_test(a_unit_may_be_inexact_on_other_operands_if_it_repeats_itself),
         cmocka_unit_test(an_error_beyond_the_bound_fails_floats),
         cmocka_unit_test(one_low_bit_flipped_once_in_one_invocation_is_caught),

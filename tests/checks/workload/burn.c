@@ -51,6 +51,14 @@ TEST(a_low_bit_that_every_unit_gets_wrong_is_caught_by_the_host)
     assert_contains(assert_finding(ran, "repeatable_wrong_result")->message, "fp32");
 }
 
+TEST(an_error_that_no_vote_shows_is_not_blamed_on_the_driver_unless_it_repeats)
+{
+    const char *fault = with_fault("wrong-op,op=Fma,type=f32,nth=3,times=1");
+    outcome ran = run_checks(fault, "--only workload.burn");
+    assert_contains(assert_finding(ran, "varying_wrong_result")->message, "fp32");
+    assert_null(finding_of(ran, "repeatable_wrong_result"));
+}
+
 TEST(corrupted_traffic_is_blamed_on_memory)
 {
     outcome ran =
@@ -122,6 +130,7 @@ int main(void)
         cmocka_unit_test(a_device_with_only_fp32_and_integers_burns_those),
         cmocka_unit_test(one_low_bit_flipped_once_is_caught_in_fp32_and_fp64),
         cmocka_unit_test(a_low_bit_that_every_unit_gets_wrong_is_caught_by_the_host),
+        cmocka_unit_test(an_error_that_no_vote_shows_is_not_blamed_on_the_driver_unless_it_repeats),
         cmocka_unit_test(corrupted_traffic_is_blamed_on_memory),
         cmocka_unit_test(a_damaged_upload_of_operands_is_not_blamed_on_arithmetic),
         cmocka_unit_test(the_burn_sweeps_operands_among_its_pulses_and_when_it_is_hot),

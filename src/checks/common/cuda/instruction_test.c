@@ -93,7 +93,7 @@ static bool fetch_results(instruction_test *test, size_t block)
 
 typedef struct wrong_results {
     size_t count, first;
-    uint32_t expected; /* of the first */
+    uint32_t expected, found; /* of the first */
 } wrong_results;
 
 static wrong_results compare_results(const instruction_test *test)
@@ -104,6 +104,7 @@ static wrong_results compare_results(const instruction_test *test)
         if (!gv_instruction_allows(test->instruction, expected, test->results[i]) && wrong.count++ == 0) {
             wrong.first = i;
             wrong.expected = expected;
+            wrong.found = test->results[i];
         }
     }
     return wrong;
@@ -115,14 +116,24 @@ static void describe(const instruction_test *test, gv_fields *evidence, wrong_re
     gv_set_number(evidence, "lane", (double)(wrong.first % GV_INSTRUCTION_LANES));
     gv_set_text(evidence, "operand", "0x%08x", test->table[wrong.first]);
     gv_set_text(evidence, "expected", "0x%08x", wrong.expected);
-    gv_set_text(evidence, "found", "0x%08x", test->results[wrong.first]);
+    gv_set_text(evidence, "found", "0x%08x", wrong.found);
 }
 
-static void report_majority(instruction_test *test, uint64_t majority, wrong_results wrong)
+/* How many blocks share this one's wrong results. Those can be damaged after the vote, so a second block is read. */
+static uint32_t count_alike(instruction_test *test, size_t sampled)
 {
+    uint64_t digest = test->votes[sampled].digest;
+    if (fetch_results(test, gv_find_block_vote(test->votes, test->blocks, sampled + 1, digest)) &&
+        !compare_results(test).count)
+        return 1;
     uint32_t alike = 0;
     for (uint32_t block = 0; block < test->blocks; block++)
-        alike += test->votes[block].digest == majority;
+        alike += test->votes[block].digest == digest;
+    return alike;
+}
+
+static void report_sampled_block(instruction_test *test, wrong_results wrong, uint32_t alike)
+{
     gv_finding *finding =
         gv_find(test->ctx, alike == test->blocks ? &gv_code_repeatable_wrong_result : &gv_code_varying_wrong_result,
                 "In %s, %u of %u blocks gave an answer in which %zu of %d results differ from the host's.",
@@ -136,15 +147,13 @@ static void report_majority(instruction_test *test, uint64_t majority, wrong_res
 static bool judge(instruction_test *test, bool new_table)
 {
     uint64_t majority = gv_majority(test->votes, test->blocks);
-    size_t block = gv_random(test->ctx) % test->blocks;
-    while (test->votes[block].digest != majority)
-        block = (block + 1) % test->blocks;
+    size_t block = gv_find_block_vote(test->votes, test->blocks, gv_random(test->ctx), majority);
     if (new_table) {
         if (!fetch_results(test, block))
             return false;
         wrong_results wrong = compare_results(test);
         if (wrong.count) {
-            report_majority(test, majority, wrong);
+            report_sampled_block(test, wrong, count_alike(test, block));
             return false;
         }
     }

@@ -14,3 +14,11 @@ size_t gv_collect_block_votes(const gv_warp_record *records, size_t blocks, size
     }
     return unsigned_warps;
 }
+
+size_t gv_find_block_vote(const gv_vote *votes, size_t blocks, size_t start, uint64_t digest)
+{
+    size_t block = start % blocks;
+    while (votes[block].digest != digest)
+        block = (block + 1) % blocks;
+    return block;
+}

@@ -27,6 +27,9 @@ static inline uint32_t gv_thread_weight(uint64_t thread)
 size_t gv_collect_block_votes(const gv_warp_record *records, size_t blocks, size_t warps, uint32_t receipt,
                               gv_vote *votes);
 
+/* The first block from `start` on, and round again, with this vote. There must be one. */
+size_t gv_find_block_vote(const gv_vote *votes, size_t blocks, size_t start, uint64_t digest);
+
 /* The right vote, from the majority's and from what the host makes of its lower half. */
 static inline uint64_t gv_right_block_vote(uint64_t majority, uint32_t checked)
 {

@@ -69,19 +69,22 @@ static bool collect_votes(run *r, const gv_mma_launch *ended)
     return !unsigned_warps;
 }
 
-static const uint32_t *fetch_sampled_group(run *r, const gv_mma_launch *ended, uint64_t majority)
+/* How many blocks share this one's wrong results. Those can be damaged after the vote, so a second block is read. */
+static uint32_t count_alike(run *r, const gv_mma_launch *ended, size_t sampled)
 {
-    size_t block = r->judged % r->blocks;
-    while (r->votes[block].digest != majority)
-        block = (block + 1) % r->blocks;
-    return r->launcher->fetch_results(r->launcher->user, ended->slot, block);
-}
-
-static void report_sampled_group(run *r, const gv_mma_comparison *comparison, uint64_t majority)
-{
+    uint64_t digest = r->votes[sampled].digest;
+    size_t second = gv_find_block_vote(r->votes, r->blocks, sampled + 1, digest);
+    const uint32_t *results = r->launcher->fetch_results(r->launcher->user, ended->slot, second);
+    if (results && !gv_mma_compare(r->shape, &r->reference, results, r->figures.exact).wrong)
+        return 1;
     uint32_t alike = 0;
     for (uint32_t block = 0; block < r->blocks; block++)
-        alike += r->votes[block].digest == majority;
+        alike += r->votes[block].digest == digest;
+    return alike;
+}
+
+static void report_sampled_group(run *r, const gv_mma_comparison *comparison, uint32_t alike)
+{
     gv_finding *finding =
         gv_find(r->ctx, alike == r->blocks ? &gv_code_repeatable_wrong_result : &gv_code_varying_wrong_result,
                 "In %s, %u of %u blocks gave an answer in which %llu elements differ from the host's.", r->work, alike,
@@ -102,7 +105,8 @@ static bool judge(run *r, const gv_mma_launch *ended)
     if (!collect_votes(r, ended))
         return false;
     uint64_t majority = gv_majority(r->votes, r->blocks);
-    const uint32_t *sampled_group = fetch_sampled_group(r, ended, majority);
+    size_t block = gv_find_block_vote(r->votes, r->blocks, r->judged, majority);
+    const uint32_t *sampled_group = r->launcher->fetch_results(r->launcher->user, ended->slot, block);
     if (!sampled_group)
         return false;
 
@@ -112,7 +116,7 @@ static bool judge(run *r, const gv_mma_launch *ended)
         r->figures.exact = !comparison.inexact;
     r->figures.worst_error = fmax(r->figures.worst_error, comparison.worst);
     if (comparison.wrong) {
-        report_sampled_group(r, &comparison, majority);
+        report_sampled_group(r, &comparison, count_alike(r, ended, block));
         return false;
     }
     uint32_t checked = 0;

@@ -64,7 +64,7 @@ static uint32_t count_holders(const gv_round *round)
  * In any other layout the host cannot predict a digest from the results. So each subgroup shows the results of a single
  * iteration, and the round's digest must be what that iteration's digest comes to when it is repeated.
  */
-static bool expect_repeated_digest(gv_matrix_judge *judge, const gv_round *round, const char *work)
+static bool expect_repeated_digest(gv_matrix_judge *judge, gv_round *round, const char *work)
 {
     gv_check_context *ctx = judge->ctx;
     gv_round *trial = prepare_trial(judge, round);

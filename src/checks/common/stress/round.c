@@ -4,6 +4,7 @@
  */
 #include "checks/common/stress/round.h"
 
+#include "base/memory.h"
 #include "checks/common/copies.h"
 #include "checks/common/matrix/sums.h"
 #include "os/clock.h"
@@ -154,20 +155,43 @@ static bool expect_traffic(gv_check_context *ctx, gv_units *units, const gv_roun
     return false;
 }
 
-void gv_report_agreed_error(gv_check_context *ctx, const gv_round *round, gv_part part, const char *work)
+/* The round keeps its first answers, since its other parts may not have been judged yet. */
+static bool differs_when_repeated(gv_check_context *ctx, gv_round *round, gv_part part)
+{
+    const gv_iteration *iteration = &round->iterations[part];
+    size_t bytes = gv_view_size(round->answers) * sizeof(uint32_t);
+    uint32_t *first = gv_allocate(gv_allocator_of(ctx), 1, bytes), digest = gv_sampled_digest(round, part);
+    if (!first)
+        return false;
+    memcpy(first, gv_view_data(round->answers), bytes);
+    bool differs = gv_submit_round(ctx, round) && gv_await_round(ctx, round) &&
+                   (gv_sampled_digest(round, part) != digest ||
+                    memcmp(gv_round_results(round, part), first + (size_t)part * GV_ITERATION_RESULT_WORDS,
+                           iteration->rows * iteration->columns * (size_t)iteration->format->bits / 8) != 0);
+    memcpy(gv_view_data(round->answers), first, bytes);
+    gv_release(gv_allocator_of(ctx), first);
+    return differs;
+}
+
+void gv_report_agreed_error(gv_check_context *ctx, gv_round *round, gv_part part, const char *work)
 {
     const gv_iteration *iteration = &round->iterations[part];
     const uint32_t *results = gv_round_results(round, part);
     gv_iteration_errors errors = gv_compare_iteration(iteration, results, iteration->tolerance);
-    const gv_code *code = &gv_code_repeatable_wrong_result;
     gv_count_errors(ctx, gv_max(errors.count, 1));
-    if (!errors.count) {
-        gv_blame_device(ctx, gv_find(ctx, code, "In %s, every workgroup gave the same wrong digest.", work));
-        return;
-    }
-    gv_finding *finding = gv_find(ctx, code, "In %s, every workgroup got %zu of %zu results wrong in the same way.",
-                                  work, errors.count, iteration->rows * iteration->columns);
+    const gv_code *code = &gv_code_repeatable_wrong_result;
+    gv_finding *finding;
+    if (differs_when_repeated(ctx, round, part))
+        finding = gv_find(ctx, &gv_code_varying_wrong_result,
+                          "In %s, the same operands gave a wrong answer, and then another answer.", work);
+    else if (errors.count)
+        finding = gv_find(ctx, code, "In %s, every workgroup got %zu of %zu results wrong in the same way.", work,
+                          errors.count, iteration->rows * iteration->columns);
+    else
+        finding = gv_find(ctx, code, "In %s, every workgroup gave the same wrong digest.", work);
     gv_fields *evidence = gv_blame_device(ctx, finding);
+    if (!errors.count)
+        return;
     int digits = iteration->format->bits / 4;
     gv_set_text(evidence, "work", "%s", work);
     gv_set_number(evidence, "errors", (double)errors.count);
@@ -179,7 +203,7 @@ void gv_report_agreed_error(gv_check_context *ctx, const gv_round *round, gv_par
     gv_set_number(evidence, "tolerance_ulps", (double)iteration->tolerance);
 }
 
-bool gv_expect_part(gv_check_context *ctx, gv_units *units, const gv_round *round, gv_part part, const char *work)
+bool gv_expect_part(gv_check_context *ctx, gv_units *units, gv_round *round, gv_part part, const char *work)
 {
     if (part == GV_PART_MEMORY)
         return expect_traffic(ctx, units, round);

@@ -72,10 +72,10 @@ bool gv_is_unanimous(const gv_round *round, gv_part part);
 /* Expects the part's workgroups to agree, whatever their answer. */
 bool gv_expect_agreement(gv_check_context *ctx, gv_units *units, const gv_round *round, gv_part part, const char *work);
 
-/* For an answer on which all workgroups agree, and which is wrong. */
-void gv_report_agreed_error(gv_check_context *ctx, const gv_round *round, gv_part part, const char *work);
+/* For an answer on which all workgroups agree, and which is wrong. It runs the round again, to see if that repeats. */
+void gv_report_agreed_error(gv_check_context *ctx, gv_round *round, gv_part part, const char *work);
 
 /* Expects the part's workgroups to agree, and the host with them. `work` is a noun phrase. */
-bool gv_expect_part(gv_check_context *ctx, gv_units *units, const gv_round *round, gv_part part, const char *work);
+bool gv_expect_part(gv_check_context *ctx, gv_units *units, gv_round *round, gv_part part, const char *work);
 
 #endif
