@@ -1,4 +1,4 @@
-/* The checks or jobs of one device, of the host or of the group, and the worker that is running them. */
+/* Starts a queue's worker, takes its answers, and judges its death, its silence or its end. */
 #include "runner/supervisor/queue.h"
 
 #include <gpuvet/report.h>
@@ -9,7 +9,6 @@
 #include "os/parent.h"
 #include "runner/session.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -23,94 +22,9 @@ enum {
  */
 static const double seconds_per_other_device = 2, seconds_per_gib = 0.1;
 
-bool gv_queue_is_done(const gv_check_queue *queue)
-{
-    return queue->next == queue->count;
-}
-
-static bool has_jobs(const gv_check_queue *queue)
-{
-    return queue->supervisor->jobs.ids;
-}
-
 static bool may_retry(const gv_check_queue *queue)
 {
-    return queue->device && !has_jobs(queue) && !queue->supervisor->options.single_try;
-}
-
-static void announce(gv_check_queue *queue, gv_result *result)
-{
-    gv_supervisor *supervisor = queue->supervisor;
-    /* The report has run out of memory, and will say so when it is concluded. */
-    if (!result)
-        return;
-    if (!has_jobs(queue))
-        gv_result_set_replay(result, &supervisor->options, queue->device);
-    supervisor->failed |= result->verdict == GV_VERDICT_FAIL;
-    supervisor->save_now |= result->verdict == GV_VERDICT_FAIL;
-    if (supervisor->context)
-        gv_log_result(supervisor->context, result);
-    if (supervisor->observer.result)
-        supervisor->observer.result(supervisor->observer.user, queue->scope, queue->device, result);
-}
-
-static void leave_check(gv_check_queue *queue)
-{
-    queue->in_check = false;
-    queue->progress = (gv_progress_answer){.rate = NAN};
-}
-
-static void close_check(gv_check_queue *queue, gv_result *result, const gv_worker *dead)
-{
-    if (result && !has_jobs(queue))
-        gv_judge_tries(&queue->tries, result, dead);
-    queue->next++;
-    leave_check(queue);
-    announce(queue, result);
-    if (gv_queue_is_done(queue))
-        announce(queue, gv_conclude_tries(&queue->tries));
-}
-
-static gv_result *add_missing_result(const gv_check_queue *queue, gv_report *report, size_t check, const char *code,
-                                     const char *message)
-{
-    gv_device *device = queue->device ? gv_report_device(report, queue->device->index) : NULL;
-    gv_result *result = gv_report_add_result(report, device, queue->ids[check]);
-    bool running = check == queue->next && queue->in_check;
-    uint64_t errors = queue->progress.errors;
-    if (running && errors) {
-        gv_finding *finding = gv_result_add_finding(result, gv_find_code("wrong_result"),
-                                                    "The check had counted %" PRIu64 " error%s before it could report.",
-                                                    errors, errors == 1 ? "" : "s");
-        gv_set_number(gv_evidence(finding), "errors", (double)errors);
-    }
-    gv_result_add_finding(result, gv_find_code(code), "%s", message);
-    if (result && running)
-        result->seconds = gv_now() - queue->check_began;
-    return result;
-}
-
-void gv_queue_give_up_check(gv_check_queue *queue, const char *code, const char *message)
-{
-    close_check(queue, add_missing_result(queue, queue->supervisor->report, queue->next, code, message), NULL);
-}
-
-void gv_queue_skip(gv_check_queue *queue, const char *reason)
-{
-    while (!gv_queue_is_done(queue)) {
-        gv_result *result = gv_report_add_result(queue->supervisor->report, NULL, queue->ids[queue->next]);
-        if (result) {
-            result->reason = reason;
-            result->version = (uint32_t)gv_max(gv_find_check(result->id)->version, 1);
-        }
-        close_check(queue, result, NULL);
-    }
-}
-
-static gv_result *result_of(const gv_check_queue *queue, const gv_report *report, const char *id)
-{
-    const gv_device *device = queue->device ? gv_report_device(report, queue->device->index) : NULL;
-    return (gv_result *)(uintptr_t)gv_report_result(report, device, id);
+    return queue->device && !gv_queue_has_jobs(queue) && !queue->supervisor->options.single_try;
 }
 
 static void dismiss(gv_check_queue *queue)
@@ -129,16 +43,16 @@ static void take_result(gv_check_queue *queue, const char *json)
         return;
     }
     const char *id = queue->ids[queue->next];
-    const gv_result *sent = result_of(queue, part, id);
+    const gv_result *sent = gv_queue_result(queue, part, id);
     if (!sent) {
         gv_queue_give_up_check(queue, "internal_error", "The worker sent no result for the check.");
     } else if (may_retry(queue) && !queue->stopping && gv_retry_after_result(&queue->tries, sent, report)) {
         dismiss(queue);
-        leave_check(queue);
+        gv_queue_leave_check(queue);
     } else {
         gv_report_merge(report, part);
-        close_check(queue, result_of(queue, report, id), NULL);
-        if (has_jobs(queue) && gv_spoils_device(sent))
+        gv_queue_close_check(queue, gv_queue_result(queue, report, id), NULL);
+        if (gv_queue_has_jobs(queue) && gv_spoils_device(sent))
             dismiss(queue);
     }
     gv_report_destroy(part);
@@ -172,7 +86,7 @@ static void take_answer(gv_check_queue *queue, char *line)
     case GV_ANSWER_BEGAN:
         queue->in_check = true;
         queue->check_began = gv_now();
-        queue->cpu_seconds_before = has_jobs(queue) ? gv_child_cpu_seconds(queue->worker.child) : 0;
+        queue->cpu_seconds_before = gv_queue_has_jobs(queue) ? gv_child_cpu_seconds(queue->worker.child) : 0;
         queue->error.status = GV_OK;
         break;
     case GV_ANSWER_PROGRESS:
@@ -225,9 +139,10 @@ static void note_death(gv_check_queue *queue)
     if (may_retry(queue) && !queue->progress.errors &&
         gv_retry_after_death(&queue->tries, worker, queue->ids[queue->next], false_start ? NULL : next_cuda_id(queue),
                              message, report))
-        leave_check(queue);
+        gv_queue_leave_check(queue);
     else
-        close_check(queue, add_missing_result(queue, report, queue->next, "worker_crashed", message), worker);
+        gv_queue_close_check(queue, gv_queue_add_missing_result(queue, report, queue->next, "worker_crashed", message),
+                             worker);
     queue->dismissed = true;
     if (false_start && ++queue->false_starts >= MOST_FALSE_STARTS)
         gv_queue_abandon(queue, "not_run", "The check was not run, because its worker process kept dying.");
@@ -269,33 +184,20 @@ static void note_hang(gv_check_queue *queue)
     double silence = gv_worker_silence(&queue->worker);
     /* A driver may need minutes to compile a user's large kernel, which is not the GPU's fault. */
     bool compiling =
-        has_jobs(queue) && gv_child_cpu_seconds(queue->worker.child) - queue->cpu_seconds_before > silence / 4;
+        gv_queue_has_jobs(queue) && gv_child_cpu_seconds(queue->worker.child) - queue->cpu_seconds_before > silence / 4;
     dismiss(queue);
     gv_queue_give_up_check(queue, compiling ? "time_ran_out" : code_for_hang(queue),
                            gv_report_text(queue->supervisor->report,
                                           "A call into the driver had not returned after %.1f s%s.", silence,
                                           compiling ? "; it was still working on the host, probably to compile" : ""));
-    if (!has_jobs(queue))
+    if (!gv_queue_has_jobs(queue))
         gv_queue_abandon(queue, "not_run", "The check was not run, because the driver had hung.");
-}
-
-/* The last check that did work takes the finding, so that its command repeats the teardown too. */
-static gv_result *result_for_teardown(const gv_check_queue *queue)
-{
-    gv_report *report = queue->supervisor->report;
-    for (size_t check = queue->count; check-- > 0;) {
-        gv_result *result = result_of(queue, report, queue->ids[check]);
-        if (result && (result->tested_gpu || check == 0))
-            return result;
-    }
-    gv_result *discovery = result_of(queue, report, "system.discovery");
-    return discovery ? discovery : gv_report_add_result(report, NULL, "system.discovery");
 }
 
 static bool was_cut_short(const gv_check_queue *queue)
 {
     const gv_result *last =
-        queue->count ? result_of(queue, queue->supervisor->report, queue->ids[queue->count - 1]) : NULL;
+        queue->count ? gv_queue_result(queue, queue->supervisor->report, queue->ids[queue->count - 1]) : NULL;
     return gv_result_finding(last, "time_ran_out") || gv_result_finding(last, "interrupted");
 }
 
@@ -313,16 +215,6 @@ static const char *code_for_teardown(const gv_check_queue *queue)
                                                                        : "time_ran_out";
     gv_ending ending = gv_child_ending(queue->worker.child);
     return ending.kind == GV_ENDING_EXITED && !ending.status ? NULL : "worker_crashed";
-}
-
-void gv_queue_add_teardown_finding(gv_check_queue *queue, const char *code, const char *message)
-{
-    gv_result *result = result_for_teardown(queue);
-    if (!result)
-        return;
-    gv_set_text(gv_evidence(gv_result_add_finding(result, gv_find_code(code), "%s", message)), "stage", "teardown");
-    result->reason = NULL;
-    announce(queue, result);
 }
 
 void gv_queue_close(gv_check_queue *queue)
@@ -379,7 +271,7 @@ static gv_status send_request(gv_check_queue *queue, gv_error *error)
         if (!queue->device || queue->device == supervisor->report->devices[i])
             gv_report_add_device(devices, supervisor->report->devices[i]);
     gv_request request = {
-        .kind = has_jobs(queue) ? GV_REQUEST_JOBS : GV_REQUEST_CHECKS,
+        .kind = gv_queue_has_jobs(queue) ? GV_REQUEST_JOBS : GV_REQUEST_CHECKS,
         .options = supervisor->options,
         .scope = queue->scope,
         .devices = devices,
@@ -428,7 +320,7 @@ void gv_queue_advance(gv_check_queue *queue)
     if (done) {
         if (ended || hung || queue->dismissed)
             gv_queue_close(queue);
-    } else if (hung && queue->dismissed && has_jobs(queue)) {
+    } else if (hung && queue->dismissed && gv_queue_has_jobs(queue)) {
         /* A hung worker may be unable to die, and the next job must not wait for that. */
         queue->seen_to_end = true;
         start_worker(queue);
@@ -447,18 +339,8 @@ void gv_queue_stop(gv_check_queue *queue)
     queue->stopping = true;
     gv_child_ask_to_stop(queue->worker.child);
     /* A job does not wind up, and a worker that is waiting for its request has nothing to. */
-    if (!gv_queue_is_done(queue) && (has_jobs(queue) || !queue->started))
+    if (!gv_queue_is_done(queue) && (gv_queue_has_jobs(queue) || !queue->started))
         dismiss(queue);
-}
-
-void gv_queue_mark_unfinished(const gv_check_queue *queue, gv_report *copy, const char *code, const char *message)
-{
-    for (size_t check = queue->next; check < queue->count; check++) {
-        gv_result *result = add_missing_result(queue, copy, check, code, message);
-        if (result)
-            gv_add_held_findings(&queue->tries, result);
-        gv_result_set_replay(result, &queue->supervisor->options, queue->device);
-    }
 }
 
 gv_worker_state gv_queue_state(const gv_check_queue *queue)
