@@ -126,10 +126,7 @@ static uint32_t count_alike(instruction_test *test, size_t sampled)
     if (fetch_results(test, gv_find_block_vote(test->votes, test->blocks, sampled + 1, digest)) &&
         !compare_results(test).count)
         return 1;
-    uint32_t alike = 0;
-    for (uint32_t block = 0; block < test->blocks; block++)
-        alike += test->votes[block].digest == digest;
-    return alike;
+    return (uint32_t)gv_count_votes(test->votes, test->blocks, digest);
 }
 
 static void report_sampled_block(instruction_test *test, wrong_results wrong, uint32_t alike)

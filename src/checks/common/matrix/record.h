@@ -27,7 +27,7 @@ static inline uint32_t gv_thread_weight(uint64_t thread)
 size_t gv_collect_block_votes(const gv_warp_record *records, size_t blocks, size_t warps, uint32_t receipt,
                               gv_vote *votes);
 
-/* The first block from `start` on, and round again, with this vote. There must be one. */
+/* The first block with this vote. The search begins at `start` and wraps around, so one block must have it. */
 size_t gv_find_block_vote(const gv_vote *votes, size_t blocks, size_t start, uint64_t digest);
 
 /* The right vote, from the majority's and from what the host makes of its lower half. */

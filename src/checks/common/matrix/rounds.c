@@ -77,10 +77,7 @@ static uint32_t count_alike(run *r, const gv_mma_launch *ended, size_t sampled)
     const uint32_t *results = r->launcher->fetch_results(r->launcher->user, ended->slot, second);
     if (results && !gv_mma_compare(r->shape, &r->reference, results, r->figures.exact).wrong)
         return 1;
-    uint32_t alike = 0;
-    for (uint32_t block = 0; block < r->blocks; block++)
-        alike += r->votes[block].digest == digest;
-    return alike;
+    return (uint32_t)gv_count_votes(r->votes, r->blocks, digest);
 }
 
 static void report_sampled_group(run *r, const gv_mma_comparison *comparison, uint32_t alike)

@@ -28,11 +28,6 @@ static gv_round *prepare_trial(gv_matrix_judge *judge, const gv_round *round)
     return trial;
 }
 
-static bool run_trial(gv_check_context *ctx, gv_round *trial)
-{
-    return trial && gv_submit_round(ctx, trial) && gv_await_round(ctx, trial);
-}
-
 /* Without XMX units, Mesa 24.0 to 25.1 adds up an Intel GPU's products in fp16, and only then adds them to the sum. */
 static bool is_emulated(gv_matrix_judge *judge, const gv_matrix_plan *plan, const gv_round *round)
 {
@@ -44,7 +39,7 @@ static bool is_emulated(gv_matrix_judge *judge, const gv_matrix_plan *plan, cons
     gv_iteration *probe = &trial->iterations[GV_PART_MATRIX];
     gv_rng rng = round->matrix_rng;
     gv_draw_emulation_probe(probe, plan, &rng);
-    return run_trial(judge->ctx, trial) && gv_is_unanimous(trial, GV_PART_MATRIX) &&
+    return gv_run_round(judge->ctx, trial) && gv_is_unanimous(trial, GV_PART_MATRIX) &&
            gv_shows_half_products(probe, plan, gv_round_results(trial, GV_PART_MATRIX));
 }
 
@@ -72,7 +67,7 @@ static bool expect_repeated_digest(gv_matrix_judge *judge, gv_round *round, cons
         return false;
     for (uint32_t subgroup = 0; subgroup < trial->rows; subgroup++) {
         trial->arguments.sampled_group = subgroup;
-        if (!run_trial(ctx, trial) || !gv_expect_part(ctx, judge->units, trial, GV_PART_MATRIX, work))
+        if (!gv_run_round(ctx, trial) || !gv_expect_part(ctx, judge->units, trial, GV_PART_MATRIX, work))
             return false;
     }
     uint32_t once = gv_sampled_digest(trial, GV_PART_MATRIX);

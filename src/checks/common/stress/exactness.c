@@ -3,18 +3,12 @@
 
 #include <string.h>
 
-static bool run_again(gv_check_context *ctx, gv_round *round)
-{
-    return gv_submit_round(ctx, round) && gv_await_round(ctx, round);
-}
-
 static bool expect_same_answer(gv_check_context *ctx, gv_round *round, const char *work)
 {
-    const gv_iteration *iteration = &round->iterations[GV_PART_MATRIX];
     uint32_t before[GV_ITERATION_RESULT_WORDS];
-    size_t bytes = iteration->rows * iteration->columns * (size_t)iteration->format->bits / 8;
+    size_t bytes = gv_iteration_result_bytes(&round->iterations[GV_PART_MATRIX]);
     memcpy(before, gv_round_results(round, GV_PART_MATRIX), bytes);
-    if (!run_again(ctx, round))
+    if (!gv_run_round(ctx, round))
         return false;
     bool same = memcmp(before, gv_round_results(round, GV_PART_MATRIX), bytes) == 0;
     gv_blame_device(ctx, gv_expect(ctx, same, &gv_code_varying_wrong_result,
@@ -29,7 +23,7 @@ static bool expect_exact_again(gv_check_context *ctx, gv_units *units, gv_rng rn
     gv_iteration *iteration = &round->iterations[GV_PART_MATRIX];
     gv_draw_matrix_iteration(iteration, plan, round->matrix_variant, &rng);
     iteration->tolerance = 0;
-    return run_again(ctx, round) && gv_expect_part(ctx, units, round, GV_PART_MATRIX, work);
+    return gv_run_round(ctx, round) && gv_expect_part(ctx, units, round, GV_PART_MATRIX, work);
 }
 
 bool gv_expect_same_exactness(gv_check_context *ctx, gv_units *units, gv_exactness *exactness, gv_round *round,

@@ -76,6 +76,11 @@ typedef struct gv_iteration_errors {
     size_t first;
 } gv_iteration_errors;
 
+static inline size_t gv_iteration_result_bytes(const gv_iteration *iteration)
+{
+    return iteration->rows * iteration->columns * (size_t)iteration->format->bits / 8;
+}
+
 /* The results that are more than `tolerance` last places from the expected ones. */
 gv_iteration_errors gv_compare_iteration(const gv_iteration *iteration, const void *results, uint64_t tolerance);
 

@@ -114,10 +114,8 @@ uint32_t gv_sampled_digest(const gv_round *round, gv_part part)
 bool gv_is_unanimous(const gv_round *round, gv_part part)
 {
     const gv_vote *votes = votes_of(round, part);
-    for (uint32_t i = 1; i < gv_round_groups(round, part); i++)
-        if (votes[i].digest != votes[0].digest)
-            return false;
-    return true;
+    size_t count = gv_round_groups(round, part);
+    return gv_count_votes(votes, count, votes[0].digest) == count;
 }
 
 bool gv_expect_agreement(gv_check_context *ctx, gv_units *units, const gv_round *round, gv_part part, const char *work)
@@ -158,16 +156,15 @@ static bool expect_traffic(gv_check_context *ctx, gv_units *units, const gv_roun
 /* The round keeps its first answers, since its other parts may not have been judged yet. */
 static bool differs_when_repeated(gv_check_context *ctx, gv_round *round, gv_part part)
 {
-    const gv_iteration *iteration = &round->iterations[part];
     size_t bytes = gv_view_size(round->answers) * sizeof(uint32_t);
     uint32_t *first = gv_allocate(gv_allocator_of(ctx), 1, bytes), digest = gv_sampled_digest(round, part);
     if (!first)
         return false;
     memcpy(first, gv_view_data(round->answers), bytes);
-    bool differs = gv_submit_round(ctx, round) && gv_await_round(ctx, round) &&
+    bool differs = gv_run_round(ctx, round) &&
                    (gv_sampled_digest(round, part) != digest ||
                     memcmp(gv_round_results(round, part), first + (size_t)part * GV_ITERATION_RESULT_WORDS,
-                           iteration->rows * iteration->columns * (size_t)iteration->format->bits / 8) != 0);
+                           gv_iteration_result_bytes(&round->iterations[part])) != 0);
     memcpy(gv_view_data(round->answers), first, bytes);
     gv_release(gv_allocator_of(ctx), first);
     return differs;

@@ -49,6 +49,11 @@ bool gv_submit_round(gv_check_context *ctx, gv_round *round);
  * ones are equal. */
 bool gv_await_round(gv_check_context *ctx, gv_round *round);
 
+static inline bool gv_run_round(gv_check_context *ctx, gv_round *round)
+{
+    return gv_submit_round(ctx, round) && gv_await_round(ctx, round);
+}
+
 /* How many of a workgroup's iterations have the host's operands. */
 uint32_t gv_checked_iterations(const gv_round *round, gv_part part);
 

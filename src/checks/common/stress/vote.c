@@ -14,6 +14,14 @@ uint64_t gv_majority(const gv_vote *votes, size_t count)
     return leader;
 }
 
+size_t gv_count_votes(const gv_vote *votes, size_t count, uint64_t digest)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += votes[i].digest == digest;
+    return found;
+}
+
 void gv_align_cohorts(gv_vote *votes, size_t count, size_t size)
 {
     uint64_t reference = gv_majority(votes, count < size ? count : size);

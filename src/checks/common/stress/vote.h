@@ -28,6 +28,8 @@ typedef struct gv_vote_counts {
 /* The digest that more than half of the votes have. If there is none, it is still one of theirs. */
 uint64_t gv_majority(const gv_vote *votes, size_t count);
 
+size_t gv_count_votes(const gv_vote *votes, size_t count, uint64_t digest);
+
 /*
  * For votes whose upper 32 bits are to be equal only within each cohort of `size`, of which the last takes the rest
  * too. Changes those bits so that every cohort's majority has the first one's. A vote that differed from its own still
